@@ -4,10 +4,15 @@ export const LIMITS = {
   fileBytes: 2 * 1024 * 1024,
   /** Characters in one block of frontmatter or one YAML file. */
   yamlLength: 128 * 1024,
+  /** Blank lines and spaces in a row, in frontmatter. */
+  yamlBlanks: 1000,
   /** Levels of nesting in YAML or Markdown. */
   nesting: 100,
   /** Emphasis marks in one Markdown paragraph. */
   paragraphMarks: 20_000,
+  /** Underscores and addresses in one word of prose, once it is longer than `wordLength`. */
+  wordMarks: 100,
+  wordLength: 1000,
   /** Folders visited while looking for skills. */
   folders: 500_000,
   /** Files and folders in one packaged skill. */

@@ -6,10 +6,10 @@ import { SourceFile, type Span } from "../base/source-file.ts";
 import { hasSkillName, SKILL_FILE } from "../skill/discover.ts";
 import type { Disk } from "../skill/disk.ts";
 import { MarkdownDocument } from "../skill/document.ts";
-import { skipFrontmatter } from "../skill/frontmatter.ts";
 import type { LinkTarget } from "../skill/links.ts";
 import { type NamedFile, Page } from "../skill/pages.ts";
 import type { Skill } from "../skill/skill.ts";
+import { skipFrontmatter } from "../skill/split.ts";
 import type { Member } from "./contents.ts";
 import { pathSpan } from "./destination.ts";
 

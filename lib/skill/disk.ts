@@ -4,7 +4,7 @@ import { systemCode } from "../base/errors.ts";
 import { isInside } from "../base/paths.ts";
 import { readSource } from "../base/source-file.ts";
 import { MarkdownDocument } from "./document.ts";
-import { skipFrontmatter } from "./frontmatter.ts";
+import { skipFrontmatter } from "./split.ts";
 
 export type EntryKind = "file" | "folder" | "symlink" | "other";
 

@@ -2,7 +2,7 @@ import type { Span } from "../base/source-file.ts";
 
 /** A line that looks like a code fence, whatever a parser would make of it. */
 export interface FenceLine extends Span {
-  /** Indentation, and the markers of any quotes or lists. */
+  /** Indentation, and the markers of any quotes, lists or footnotes. */
   prefix: string;
   marker: string;
   info: string;
@@ -18,15 +18,23 @@ export function fenceLines(text: string): FenceLine[] {
       let afterMarker = at + 3;
       while (text[afterMarker] === needle[0]) afterMarker++;
       const prefix = text.slice(start, at);
-      const info = text.slice(afterMarker, end).trim();
+      // Markdown's white space is narrower than `trim`'s: a no-break space after a fence keeps it from closing.
+      const rest = text.slice(afterMarker, end);
+      const info = /[^ \t\r]/.test(rest) ? rest.trim() || rest : "";
       const isInlineCode = needle === "```" && info.includes("`");
-      if (!isInlineCode && (prefix === "" || !/[^\s>*+\d.)-]/.test(prefix))) {
+      if (!isInlineCode && (prefix === "" || opensLine(prefix))) {
         lines.push({ start, end, prefix, marker: text.slice(at, afterMarker), info });
       }
       at = text.indexOf(needle, end);
     }
   }
   return lines.sort((a, b) => a.start - b.start);
+}
+
+/** Only markers stand before the fence, or before it and after what may be a footnote's label. */
+function opensLine(prefix: string): boolean {
+  const label = prefix.lastIndexOf("]:");
+  return !/[^\s>*+\d.)-]/.test(label < 0 ? prefix : prefix.slice(label + 2));
 }
 
 /** A fenced block as its author saw it. */

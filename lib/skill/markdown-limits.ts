@@ -1,69 +1,71 @@
+// The shapes on which a Markdown parser takes quadratic time, or overflows its stack.
+
 import { LIMITS } from "../base/limits.ts";
 import { formatNumber } from "../base/words.ts";
 import { runFinder } from "./runs.ts";
 
-/** Where Markdown goes past a limit. `reason` completes "The text …". */
+/** Where Markdown goes past a limit. */
 export interface Excess {
   offset: number;
+  /** Completes "The text …". */
   reason: string;
+  /** The offsets of the characters that the parser must not read as markup. */
+  marks: number[];
 }
 
-const MARKER = String.raw`(?:>|(?:[-*+]|\d{1,9}[.)])[ \t])`;
+const MARKER = String.raw`(?:>|(?:[-*+]|\d{1,9}[.)])(?=[ \t]))`;
 const MANY_MARKERS = new RegExp(String.raw`^(?:[ \t]*${MARKER}){${LIMITS.nesting + 1}}`);
 const FAR_INDENTED = new RegExp(String.raw`^[ \t>]{${2 * LIMITS.nesting},}(?!>)${MARKER}`);
-const LONG_WORD = 1000;
+/** At each of these, the parser reads to the end of the word in search of a bare address. */
+const ADDRESS_MARK = /([_@]|(?<=www)\.|:(?=\/\/))/gi;
+/** The markers of lists and fences are matched first, so that they are not captured. */
+const EMPHASIS_MARK = new RegExp(String.raw`^(?:[ \t]|${MARKER})+(?:~{3,})?|^~{3,}|([*_~])`, "gm");
 
 const findLongPrefixes = runFinder(/[ \t>*+\d.)-]/, LIMITS.nesting);
+const findLongWords = runFinder(/[^ \t\r\n]/, LIMITS.wordLength + 1);
 
-/** Finds the shapes on which the parser takes quadratic time. */
-export function findExcess(body: string): Excess | undefined {
-  return findDeepNesting(body) ?? findCrowdedWord(body) ?? findCrowdedParagraph(body);
+/** Everything that would be past a limit if it were prose. It may turn out to be code. */
+export function findExcesses(body: string): Excess[] {
+  return [...findDeepNesting(body), ...findCrowdedWords(body), ...findCrowdedParagraphs(body)];
 }
 
-function findDeepNesting(body: string): Excess | undefined {
-  const deep = findLongPrefixes(body).find(({ start, end }) => {
-    const prefix = body.slice(start, end);
+function findDeepNesting(body: string): Excess[] {
+  const reason = `nests deeper than the limit of ${LIMITS.nesting} levels`;
+  return findLongPrefixes(body).flatMap(({ start, end }) => {
     // Containers open at the start of a line, or after a footnote's label.
-    const opensLine = start === 0 || "\r\n:\uFEFF".includes(body[start - 1] as string);
-    return opensLine && (MANY_MARKERS.test(prefix) || FAR_INDENTED.test(prefix));
+    if (start > 0 && !"\r\n:\uFEFF".includes(body[start - 1] as string)) return [];
+    const prefix = body.slice(start, end);
+    const lengths = [MANY_MARKERS, FAR_INDENTED].flatMap((shape) => shape.exec(prefix)?.[0].length ?? []);
+    return lengths.length > 0 ? { offset: start, reason, marks: [start + Math.min(...lengths) - 1] } : [];
   });
-  return deep && { offset: deep.start, reason: `nests deeper than the limit of ${LIMITS.nesting} levels` };
 }
 
-/** At each of these marks, the parser reads to the end of the word in search of a bare address. */
-function findCrowdedWord(body: string): Excess | undefined {
-  for (let start = 0; start + LONG_WORD < body.length; ) {
-    const stretch = body.slice(start, start + LONG_WORD);
-    const space = stretch.lastIndexOf(" ");
-    if (space >= 0) {
-      start += space + 1;
-      continue;
-    }
-    const end = body.indexOf(" ", start) + 1 || body.length;
-    const isCrowded = (word: string): boolean =>
-      word.length > LONG_WORD && occurrences(word, /[_@]|www\.|:\/\//gi) > LIMITS.nesting;
-    const word = body
-      .slice(start, end)
-      .split(/[\t\r\n]/)
-      .find(isCrowded);
-    if (word) {
-      const reason = `has a word of over ${formatNumber(LONG_WORD)} characters with more than the limit of ${LIMITS.nesting} underscores or addresses`;
-      return { offset: body.indexOf(word, start), reason };
-    }
-    start = end;
-  }
-  return undefined;
+function findCrowdedWords(body: string): Excess[] {
+  return findLongWords(body).flatMap(({ start, end }) => {
+    const marks = offsetsOf(ADDRESS_MARK, body.slice(start, end), start);
+    if (marks.length <= LIMITS.wordMarks) return [];
+    const reason = `has a word of over ${formatNumber(LIMITS.wordLength)} characters with more than the limit of ${LIMITS.wordMarks} underscores or addresses`;
+    return { offset: start, reason, marks };
+  });
 }
 
-function findCrowdedParagraph(body: string): Excess | undefined {
+function findCrowdedParagraphs(body: string): Excess[] {
   const limit = LIMITS.paragraphMarks;
-  const isCrowded = (text: string): boolean => text.length > limit && occurrences(text, /[*_~]/g) > limit;
-  const paragraph = body.length > limit ? body.split(/\n[ \t\r]*\n/).find(isCrowded) : undefined;
-  if (paragraph === undefined) return undefined;
-  const reason = `has more than the limit of ${formatNumber(limit)} emphasis marks in one paragraph`;
-  return { offset: body.indexOf(paragraph), reason };
+  if (body.length <= limit) return [];
+  let end = 0;
+  return body.split(/(\n[ \t\r]*\n)/).flatMap((paragraph) => {
+    const start = end;
+    end += paragraph.length;
+    const marks = paragraph.length > limit ? offsetsOf(EMPHASIS_MARK, paragraph, start) : [];
+    if (marks.length <= limit) return [];
+    const reason = `has more than the limit of ${formatNumber(limit)} emphasis marks in one paragraph`;
+    return { offset: start, reason, marks };
+  });
 }
 
-function occurrences(text: string, pattern: RegExp): number {
-  return text.match(pattern)?.length ?? 0;
+/** Where the pattern's first group matches, in a text that begins at `start`. */
+function offsetsOf(pattern: RegExp, text: string, start: number): number[] {
+  const offsets: number[] = [];
+  for (const { 1: mark, index } of text.matchAll(pattern)) if (mark) offsets.push(start + index);
+  return offsets;
 }

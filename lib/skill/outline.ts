@@ -2,6 +2,7 @@ import Slugger from "github-slugger";
 import type { Code, Heading, Html, Nodes } from "mdast";
 import type { Span } from "../base/source-file.ts";
 import { forEachNode, parseAtAnyDepth } from "./markdown.ts";
+import type { Excess } from "./markdown-limits.ts";
 import { HTML_LINK } from "./prescan.ts";
 
 export interface Link extends Span {
@@ -28,17 +29,20 @@ export interface Outline {
   codeBlocks: CodeBlock[];
   /** `id` and `name` attributes of raw HTML. */
   htmlIds: string[];
+  /** The first prose that is past a limit, and so was read as plain text. */
+  excess: Pick<Excess, "offset" | "reason"> | undefined;
 }
 
 const HTML_ID = /\s(?:id|name)\s*=\s*["']?([^"'\s<>]+)/gi;
 
 export function readOutline(text: string, bodyStart: number): Outline {
-  const outline: Outline = { links: [], headings: [], codeBlocks: [], htmlIds: [] };
+  const { root, excesses } = parseAtAnyDepth(text.slice(bodyStart));
+  const excess = excesses[0] && { offset: bodyStart + excesses[0].offset, reason: excesses[0].reason };
+  const outline: Outline = { links: [], headings: [], codeBlocks: [], htmlIds: [], excess };
   const spanOf = ({ position }: Nodes): Span => ({
     start: bodyStart + (position?.start.offset ?? 0),
     end: bodyStart + (position?.end.offset ?? 0),
   });
-  const root = parseAtAnyDepth(text.slice(bodyStart));
   const textEnd = text.trimEnd().length;
   forEachNode(root, (node) => {
     switch (node.type) {

@@ -4,7 +4,10 @@ import { expect, test } from "vitest";
 import { anchorsOf, readOutline } from "./outline.ts";
 import { isLocal, mayHaveUnclosedFence, plainHeadings, possibleLinks } from "./prescan.ts";
 
-const PREFIXES = ["", "", "", "", "", " ", "  ", "   ", "    ", "\t", "> ", "- ", "1. ", "  - "];
+const PREFIXES = [
+  ...["", "", "", "", "", "", "", " ", "  ", "   ", "    ", "\t", "> ", "- ", "1. ", "  - "],
+  ...["[^1]: ", "[^1]:", "- [ ] ", "\u00a0", "\u3000", "\f", "\ufeff"],
+];
 const BLOCKS = [
   "",
   "",
@@ -14,6 +17,13 @@ const BLOCKS = [
   "````",
   "~~~",
   "``` `",
+  "```\u00a0",
+  "```\u3000",
+  "``` \t",
+  "```\f",
+  "~~~\u2028",
+  "\u00a0",
+  "a | b\n-|-",
   "text",
   "<div>",
   "<!--",
@@ -43,6 +53,9 @@ const INLINES = [
   "_",
   "https://d",
   '"',
+  "\u00a0",
+  "\u3000",
+  "\u2028",
   "[a](b.md)",
   "[a]: b.md",
   '<a href="e">',

@@ -107,5 +107,7 @@ function mayEndInHtml(prose: string): boolean {
 }
 
 function hasOutdent(content: string, indent: string): boolean {
-  return indent !== "" && content.split("\n").some((line) => line.trim() !== "" && !line.startsWith(indent));
+  return (
+    indent !== "" && content.split("\n").some((line) => /[^ \t\r]/.test(line) && !line.startsWith(indent))
+  );
 }

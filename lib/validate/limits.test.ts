@@ -36,9 +36,18 @@ test.each([
   ["deep brackets", [`a: ${"[".repeat(50_000)}`], /nests deeper/],
   ["deep mappings", [`a: ${"{a: ".repeat(20_000)}`], /nests deeper/],
   ["deep indentation", staircase, /nests deeper/],
-  ["endless frontmatter", [`a: ${"word ".repeat(100_000)}`], /longer than the limit/],
 ])("%s is refused", (_, lines, message) => {
   expect(check(tempTree(withKeys(...lines))).findings).toMatchObject([
     { rule: "frontmatter/syntax", message: expect.stringMatching(message) },
+  ]);
+});
+
+test.each([
+  ["words", `a: ${"word ".repeat(100_000)}`],
+  ["blank lines", "\n".repeat(120_000)],
+])("frontmatter of endless %s is refused", (_, line) => {
+  expect(check(tempTree(withKeys(line))).findings).toMatchObject([
+    { rule: "frontmatter/unclosed", message: expect.stringContaining("not closed within the limit") },
+    { rule: "size/long-body" },
   ]);
 });

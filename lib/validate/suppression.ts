@@ -1,7 +1,7 @@
 import type { SourceFile } from "../base/source-file.ts";
 import { MarkdownDocument } from "../skill/document.ts";
-import { skipFrontmatter } from "../skill/frontmatter.ts";
 import { isMarkdown } from "../skill/pages.ts";
+import { skipFrontmatter } from "../skill/split.ts";
 import type { Finding } from "./finding.ts";
 
 const DIRECTIVE = /(?:(?<!`)<!--|^[ \t]*#)[ \t]*crewloop-disable-(next-line|file)\b(.*)/gm;

@@ -1,5 +1,4 @@
 import { LIMITS } from "../../../base/limits.ts";
-import { findExcess } from "../../../skill/markdown-limits.ts";
 import { withBody } from "../../example.ts";
 import type { Rule } from "../../rule.ts";
 
@@ -8,15 +7,13 @@ export const rule: Rule = {
   severity: "error",
   summary: "The Markdown nests too deeply, or is too dense with markup, to be parsed.",
   reason:
-    "Parsers take minutes over such text, or crash. It is treated as one code block instead, so its links are not checked and a catalogue shows it unformatted. The limits are far above anything written by hand.",
-  *page({ document }) {
-    const excess = findExcess(document.body);
+    "Parsers take minutes over such text, or crash. Its markup is read as plain text instead, so a catalogue shows it unformatted. The rest of the file is checked as usual, and code never counts. The limits are far above anything written by hand.",
+  *page({ document: { excess } }) {
     if (!excess) return;
-    const start = document.bodyStart + excess.offset;
     yield {
-      span: { start, end: start + 1 },
-      message: `The text ${excess.reason}, so its links were not checked.`,
-      help: "Simplify it, or move generated data into a file that is not Markdown.",
+      span: { start: excess.offset, end: excess.offset + 1 },
+      message: `The text ${excess.reason}, so its markup was read as plain text.`,
+      help: "Simplify it, or put generated data in a code block.",
     };
   },
   examples: () => [
