@@ -17,10 +17,11 @@ import { Folders } from "./folders.ts";
 import { planHooks } from "./hooks/plan.ts";
 import { readRecord } from "./journal.ts";
 import { requireKnown, someOf } from "./names.ts";
+import { OtherSources } from "./other-sources.ts";
 import { Parcel } from "./parcel.ts";
 import { addSteps, emptyPlan, isSkipped, type Plan, type SkillChange, type Skipped } from "./plan.ts";
 import { Planner } from "./planner.ts";
-import type { Copy } from "./record.ts";
+import { type Copy, OWN_SOURCE } from "./record.ts";
 import { groupBy } from "./report.ts";
 import { type Scope, showPath, visibleScopes } from "./scope.ts";
 import type { Source } from "./source.ts";
@@ -47,9 +48,13 @@ export function planInstall(scope: Scope, source: Source, options: InstallOption
   const offered = originals(source, installed, planner.folders);
   requireKnown(options.skill, [...offered.keys()], `in ${source.id}`);
   const { crews, crewOf } = compileCrews(source, plan);
+  // Only --from or --force asks for one source's skill in place of another's.
+  const mayTakeOver = source.id !== OWN_SOURCE || options.force;
+  const others = mayTakeOver ? undefined : new OtherSources(plan, planner.folders, target);
+  const spared = others?.spare(offered, crewOf, options.skill);
   const bundler = createBundler(source.collection);
   const parcels = [...offered]
-    .filter(([name]) => options.skill?.includes(name) ?? true)
+    .filter(([name]) => (options.skill?.includes(name) ?? true) && !spared?.has(name))
     .map(
       ([, skill]) =>
         new Parcel(bundler.bundle(skill), {
@@ -79,7 +84,10 @@ export function planInstall(scope: Scope, source: Source, options: InstallOption
   for (const [folder, code] of source.collection.unlisted)
     plan.notes.push(`${showPath(folder, scope)} could not be searched for skills (${code}).`);
   plan.notes.push(...describeUnlinked(parcels), ...describeTwinsAcrossScopes(plan));
-  planCrews(plan, crews);
+  planCrews(
+    plan,
+    crews.filter(({ crew }) => !others?.hasCrew(crew.name)),
+  );
   planHooks(plan, options.hooks ?? true);
   return plan;
 }
