@@ -1,18 +1,10 @@
 // What the hooks remember of one conversation: a small file, changed under a lock since tool calls run in parallel.
 
-import {
-  closeSync,
-  lstatSync,
-  openSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  unlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { closeSync, lstatSync, openSync, readFileSync, rmSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
 import type { AgentId } from "../agents/agent.ts";
 import { CrewLoopError, systemCode } from "../base/errors.ts";
+import { writeFileAtomic } from "../base/write-file.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { recordFault } from "./health.ts";
 import { pause } from "./pause.ts";
@@ -76,13 +68,12 @@ export function updateConversation<Result>(
   change: (conversation: Conversation) => Result,
 ): Result {
   const path = join(createShelf("conversations"), fileName(agent, id));
-  const [lock, draft] = [`${path}.lock`, `${path}.${process.pid}.tmp`];
+  const lock = `${path}.lock`;
   takeLock(lock);
   try {
     const conversation = readConversation(agent, id) ?? { cwd, subagents: [], recent: [], open: [] };
     const result = change(conversation);
-    writeFileSync(draft, JSON.stringify({ version: VERSION, ...conversation }), PRIVATE_FILE);
-    renameSync(draft, path);
+    writeFileAtomic(path, JSON.stringify({ version: VERSION, ...conversation }), PRIVATE_FILE);
     return result;
   } finally {
     unlessMissing(() => unlinkSync(lock));

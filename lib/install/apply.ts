@@ -1,26 +1,16 @@
-import {
-  cpSync,
-  existsSync,
-  mkdirSync,
-  readlinkSync,
-  renameSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { systemCode } from "../base/errors.ts";
 import { ancestors } from "../base/paths.ts";
-import { writeFileAtomic } from "../base/write-file.ts";
-import type { BundleFile } from "../bundle/bundle.ts";
-import { type Journal, type Move, recover, settle, writeJournal } from "./journal.ts";
+import { removeDrafts, writeFileAtomic } from "../base/write-file.ts";
+import { type Journal, recover, settle, writeJournal } from "./journal.ts";
 import { exclusively } from "./lock.ts";
-import type { Plan, SkillChange, Swap } from "./plan.ts";
+import type { Plan, SkillChange } from "./plan.ts";
 import { removeIfEmpty } from "./record.ts";
 import { makeMoves } from "./renames.ts";
 import type { Scope } from "./scope.ts";
-import { foldersAbove, lstatIfAny } from "./survey.ts";
+import { stage } from "./stage.ts";
 
 /** Makes a plan and applies it, with no other run in between. A dry run only makes it. */
 export async function carryOut(scope: Scope, makePlan: () => Plan, dryRun: boolean): Promise<Plan> {
@@ -32,6 +22,7 @@ export async function carryOut(scope: Scope, makePlan: () => Plan, dryRun: boole
     for (const { path, content, mode } of plan.edits) {
       if (content === undefined) rmSync(path, { force: true });
       else writeFileAtomic(path, content, { mode });
+      if (existsSync(dirname(path))) removeDrafts(path);
     }
     for (const folder of plan.spareFolders.sort().reverse()) removeIfEmpty(folder);
     if (scope.project) removeIfEmpty(scope.state);
@@ -91,43 +82,4 @@ function makeScratch(inside: string, beside: string): string {
     if (!systemCode(error)) throw error;
     return inside;
   }
-}
-
-function stage({ path, isVacant, write, keep, drop, link, backup }: Swap, staged: string): Move {
-  const present = isVacant ? undefined : lstatIfAny(path);
-  if (backup) copyEntry(path, backup);
-  const aside = present ? `${staged}.old` : undefined;
-  if (link) {
-    // Windows lets anyone make a junction. Other systems ignore the type.
-    symlinkSync(link, staged, "junction");
-    return { path, aside, staged };
-  }
-  if (write.length + keep.length === 0) return { path, aside };
-
-  const [only] = write;
-  if (only && write.length === 1 && drop.length === 0 && !backup && present?.isDirectory()) {
-    // One rename does the commonest update, and the folder is never away from its place.
-    const file = join(path, only.path);
-    if (lstatIfAny(file)?.isFile()) {
-      writeBundled(staged, only);
-      return { path: file, staged };
-    }
-  }
-  mkdirSync(staged);
-  for (const folder of new Set(write.flatMap((file) => foldersAbove(file.path))))
-    mkdirSync(join(staged, folder));
-  for (const file of write) writeBundled(join(staged, file.path), file);
-  for (const entry of keep) copyEntry(join(path, entry), join(staged, entry));
-  return { path, aside, staged };
-}
-
-function writeBundled(path: string, { content, executable }: BundleFile): void {
-  writeFileSync(path, content, { mode: executable ? 0o777 : 0o666, flag: "wx" });
-}
-
-function copyEntry(from: string, to: string): void {
-  mkdirSync(dirname(to), { recursive: true });
-  // `cpSync` cannot start from a symlink that dangles.
-  if (lstatIfAny(from)?.isSymbolicLink()) symlinkSync(readlinkSync(from), to);
-  else cpSync(from, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
 }

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { lstatSync, readdirSync, readFileSync, readlinkSync, type Stats } from "node:fs";
 import { join, resolve } from "node:path";
 import { resolveLinks } from "../base/locations.ts";
 import { followLink } from "../skill/disk.ts";
@@ -52,7 +52,7 @@ export function survey(dir: string, known: readonly string[], scope: Scope): Map
   return entries;
 }
 
-export function lstatIfAny(path: string): ReturnType<typeof lstatSync> {
+export function lstatIfAny(path: string): Stats | undefined {
   return lstatSync(path, { throwIfNoEntry: false });
 }
 

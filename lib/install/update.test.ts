@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, renameSync, rmSync, statSync } from "node:fs";
+import { chmodSync, chownSync, existsSync, linkSync, renameSync, rmSync, statSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { merge } from "./merge.ts";
@@ -16,6 +16,37 @@ function installed(tree = {}) {
 const backups = (machine) => Object.values(machine.snapshot("home/.crewloop/backups"));
 
 describe("an update", () => {
+  test.each(["SKILL.md", "notes/a.md", "mine/b.md"])("keeps %s hard-linked to its twin", (file) => {
+    const machine = installed();
+    machine.write({ [`${ALPHA}/mine/b.md`]: "added" });
+    linkSync(machine.path(`${ALPHA}/${file}`), machine.path("twin"));
+    for (const change of [{}, { "src/skills/alpha/new.md": "" }]) {
+      const text = skillText("alpha", JSON.stringify(change));
+      machine.write({ "src/skills/alpha/SKILL.md": text, ...change });
+      expect(machine.run(INSTALL).status).toBe(0);
+      expect(machine.read(`${ALPHA}/SKILL.md`)).toBe(text);
+      expect(statSync(machine.path(`${ALPHA}/${file}`)).ino).toBe(statSync(machine.path("twin")).ino);
+    }
+  });
+
+  test("keeps a settings file hard-linked to its twin", () => {
+    const machine = new Machine({ "home/.claude/settings.json": "{}\n" });
+    linkSync(machine.path("home/.claude/settings.json"), machine.path("twin"));
+    machine.run("install --agent claude");
+    expect(machine.read("twin")).toContain("PreToolUse");
+    machine.run("uninstall");
+    expect(machine.read("twin")).toBe("{}\n");
+  });
+
+  test.runIf(process.getuid?.() === 0)("made by root leaves the skill to its owner", () => {
+    const machine = installed();
+    chownSync(machine.path(ALPHA), 1234, 1234);
+    machine.write({ "src/skills/alpha/notes/new.md": "" });
+    machine.run(INSTALL);
+    for (const path of [".", "notes", "notes/new.md"])
+      expect(statSync(machine.path(`${ALPHA}/${path}`)).uid).toBe(1234);
+  });
+
   test("keeps edits and added files, restores missing ones and removes those that the source dropped", () => {
     const machine = installed({
       "src/skills/alpha/old/gone.md": "",

@@ -36,4 +36,6 @@ export interface Report {
   baselined?: number;
   /** The files that a fixing run changed. */
   fixed?: string[];
+  /** The files that it could not write, each with the system's error code. */
+  unwritable?: { file: string; code: string }[];
 }

@@ -1,8 +1,9 @@
 import { dirname, join, resolve } from "node:path";
 import { selectAgents } from "../agents/registry.ts";
+import { systemCode } from "../base/errors.ts";
 import { isInside, relativePosix } from "../base/paths.ts";
 import { repairedTexts } from "../base/source-file.ts";
-import { writeFileAtomic } from "../base/write-file.ts";
+import { removeDrafts, writeFileAtomic } from "../base/write-file.ts";
 import { type Collection, type LoadOptions, loadCollection, parseSkill } from "../skill/collection.ts";
 import { Disk } from "../skill/disk.ts";
 import { BASELINE_FILE, subtractBaseline, updateBaseline } from "./baseline.ts";
@@ -58,12 +59,14 @@ export function validate(paths: string | readonly string[] = ".", options: Valid
 
   let { skills, results } = check();
   const fixed = new Set<string>();
+  const unwritable = new Map<string, string>();
   for (let pass = 0; options.fix && pass < MAX_FIX_PASSES; pass++) {
-    const texts = repairedTexts(results);
+    const texts = repairedTexts(results.filter(({ finding }) => !unwritable.has(finding.file)));
     if (texts.size === 0) break;
     for (const [file, text] of texts) {
-      writeFileAtomic(file.path, text);
-      fixed.add(relativePosix(cwd, file.path));
+      const code = save(file.path, text);
+      if (code) unwritable.set(relativePosix(cwd, file.path), code);
+      else fixed.add(relativePosix(cwd, file.path));
     }
     ({ skills, results } = check());
   }
@@ -83,7 +86,20 @@ export function validate(paths: string | readonly string[] = ".", options: Valid
     findings: remaining.map(({ finding }) => finding),
     ...(baseline && { baselined: results.length - remaining.length }),
     ...(options.fix && { fixed: [...fixed] }),
+    ...(unwritable.size > 0 && { unwritable: [...unwritable].map(([file, code]) => ({ file, code })) }),
   };
+}
+
+/** Gives the system's error code if the file cannot be written, so that the other files are still repaired. */
+function save(path: string, text: string): string | undefined {
+  try {
+    removeDrafts(path);
+    writeFileAtomic(path, text);
+    return undefined;
+  } catch (error) {
+    if (!systemCode(error)) throw error;
+    return systemCode(error);
+  }
 }
 
 /** Validates skills that are already loaded, with no config file or baseline. */

@@ -18,7 +18,7 @@ export async function run(paths: string[], flags: Flags): Promise<number> {
     // Reports that follow one another must queue in the stream.
     if (flags.watch) process.stdout.write(output);
     else print(output);
-    return report.findings.some(({ severity }) => severity === "error") ? 1 : 0;
+    return report.unwritable || report.findings.some(({ severity }) => severity === "error") ? 1 : 0;
   };
   if (!flags.watch) return check();
   const { watch } = await import("./validate-watch.ts");

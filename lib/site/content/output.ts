@@ -21,7 +21,8 @@ export class Output {
     const path = join(this.folder, name);
     this.stale.delete(path);
     const bytes = typeof content === "string" ? Buffer.from(content) : content;
-    if (!existsSync(path) || !readFileSync(path).equals(bytes)) writeFileAtomic(path, bytes);
+    if (!existsSync(path) || !readFileSync(path).equals(bytes))
+      writeFileAtomic(path, bytes, { flush: false });
     return path;
   }
 

@@ -2,7 +2,7 @@ import { count } from "../../base/words.ts";
 import type { Report, Severity } from "../finding.ts";
 
 /** The closing lines of a report that people read. */
-export function summarise({ skills, findings, baselined, fixed }: Report): string[] {
+export function summarise({ skills, findings, baselined, fixed, unwritable = [] }: Report): string[] {
   const tally = (severity: Severity, noun: string): string[] => {
     const amount = findings.filter((finding) => finding.severity === severity).length;
     return amount > 0 ? [count(amount, noun)] : [];
@@ -11,6 +11,8 @@ export function summarise({ skills, findings, baselined, fixed }: Report): strin
   const lines = [`${count(skills, "skill")} checked: ${tallies.join(", ") || "no findings"}.`];
   const fixable = findings.filter((finding) => finding.fixable).length;
   if (fixed?.length) lines.push(`Repaired ${count(fixed.length, "file")}: ${fixed.join(", ")}.`);
+  for (const { file, code } of unwritable)
+    lines.push(`Could not write ${file} (${code}). Check that it and its folder are writable.`);
   if (fixable > 0) lines.push(`--fix repairs ${count(fixable, "finding")}.`);
   if (baselined) lines.push(`The baseline hides ${count(baselined, "finding")}; --no-baseline shows them.`);
   return lines;
