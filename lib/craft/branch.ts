@@ -1,6 +1,7 @@
 import { CrewLoopError } from "../base/errors.ts";
 import { printable, truncate } from "../base/words.ts";
-import { type Change, type Repository, type Revision, resolveRevision } from "./git.ts";
+import type { Change, Repository, Revision } from "./git.ts";
+import type { History } from "./history.ts";
 import type { Story } from "./prd.ts";
 import { slug } from "./project.ts";
 import { type Runner, say } from "./runner.ts";
@@ -33,7 +34,7 @@ export class Branch {
   readonly #repository: Repository;
   readonly #record: NonNullable<State["branch"]>;
 
-  static async open(runner: Runner, asked: string): Promise<Branch> {
+  static async open(runner: Runner, asked: string, history: History): Promise<Branch> {
     const { repository, state } = runner;
     const { git, head } = repository;
     const isValid =
@@ -45,16 +46,19 @@ export class Branch {
         "Change `branchName` in prd.json.",
       );
     }
-    const find = (name?: string) => (name ? resolveRevision(git, `refs/heads/${name}`) : undefined);
-    const ours = await find(state.branch?.name);
-    const existing = ours ?? (await find(asked));
-    const tip = existing ?? head;
-    if (!ours || !state.branch) {
-      const start = (await git.ask(["merge-base", head.commit, tip.commit])) ?? tip.commit;
-      state.branch = { asked, name: asked, start };
+    const { tip, name, found, missing, mergedInto } = history;
+    const isRewritten = state.stories.some(({ id, commit }) => found.has(id) && found.get(id) !== commit);
+    const isSame = name !== undefined && state.branch?.asked === asked && state.branch.name === name;
+    if (!state.branch || !isSame || isRewritten || missing.size > 0) {
+      // What lies below the first story, such as what a rebase brought in, is not the feature's work.
+      const first =
+        found.size > 0 && !mergedInto && (await git.ask(["merge-base", "--octopus", ...found.values()]));
+      const base = first ? ["rev-parse", "--verify", `${first}^`] : ["merge-base", head.commit, tip.commit];
+      state.branch = { asked, name: name ?? asked, start: (await git.ask(base)) ?? tip.commit };
     }
+    for (const progress of state.stories) progress.commit = found.get(progress.id) ?? progress.commit;
     const branch = new Branch(runner, state.branch, tip);
-    if (!existing) await branch.#write(asked, tip.commit, "");
+    if (!name) await branch.#write(asked, tip.commit, "");
     await branch.secure();
     return branch;
   }

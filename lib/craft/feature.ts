@@ -1,5 +1,7 @@
 import { CrewLoopError } from "../base/errors.ts";
 import type { Branch } from "./branch.ts";
+import { setUp } from "./gates.ts";
+import type { History } from "./history.ts";
 import { type Plan, type Story, storyDigest } from "./prd.ts";
 import type { Route } from "./route.ts";
 import { type Place, type Runner, say } from "./runner.ts";
@@ -20,7 +22,7 @@ export interface Feature {
 /** Gets a worktree ready for agents. `setup` failing on the branch's own code would fail for every story. */
 export async function prepare({ runner }: Feature, place: Place, tree: string): Promise<void> {
   await place.worktree.checkOut(tree);
-  const failure = await runner.setUp(place);
+  const failure = await setUp(runner, place);
   if (failure)
     throw new CrewLoopError(`Setup failed: ${failure}`, "Correct `setup` or `env` in .craft/config.yaml.");
 }
@@ -28,7 +30,7 @@ export async function prepare({ runner }: Feature, place: Place, tree: string): 
 /** The one place where a story comes to pass. */
 export function pass({ runner, plan }: Feature, story: Story, progress: Progress): void {
   if (plan.prd.userStories.includes(story)) {
-    plan.markPassed(story);
+    plan.setPasses(story, true);
     runner.seal.write(plan.path, plan.text);
   } else story.passes = true;
   progress.status = "passed";
@@ -47,7 +49,7 @@ export async function settle(feature: Feature, story: Story, progress: Progress)
 }
 
 /** Squares the saved state with the branch and the plan, which a crash or the user may have left otherwise. */
-export async function reconcile(feature: Feature): Promise<void> {
+export async function reconcile(feature: Feature, { missing }: History): Promise<void> {
   const { runner, plan, branch } = feature;
   const { state, repository } = runner;
   const stories = new Map([...plan.prd.userStories, ...state.fixes].map((story) => [story.id, story]));
@@ -58,8 +60,16 @@ export async function reconcile(feature: Feature): Promise<void> {
     progress.step = undefined;
     if (!story || (storyDigest(story) !== progress.digest && !story.passes && status !== "owed"))
       forgotten.add(progress);
-    else if (story.passes) Object.assign(progress, { status: "passed", work: undefined });
-    else if (commit && (await branch.contains(commit))) await settle(feature, story, progress);
+    else if (missing.has(story.id)) {
+      forgotten.add(progress);
+      if (!story.passes || state.fixes.includes(story)) continue;
+      plan.setPasses(story, false);
+      runner.seal.write(plan.path, plan.text);
+    } else if (story.passes) {
+      // The user may have set `passes` on a story whose commit never reached the branch.
+      const isLanded = status !== "working" || (commit && (await branch.contains(commit)));
+      Object.assign(progress, { status: "passed", work: undefined, commit: isLanded ? commit : undefined });
+    } else if (commit && (await branch.contains(commit))) await settle(feature, story, progress);
     else if (status === "stopped") continue;
     else {
       // Work can go on only from a point that is still on the branch, and only if git has not cleared it away.

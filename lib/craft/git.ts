@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { devNull } from "node:os";
 import { resolve } from "node:path";
-import { text } from "node:stream/consumers";
+import { buffer, text } from "node:stream/consumers";
 import { CrewLoopError } from "../base/errors.ts";
 
 /** Settings of the user's own checkout that must not act on ours. */
@@ -12,11 +12,13 @@ const SETTINGS = [
   "core.sparseCheckout=false",
   "core.splitIndex=false",
   "core.ignoreStat=false",
+  "core.trustctime=true",
+  "core.checkStat=default",
   "core.safecrlf=false",
   "core.quotePath=false",
   "submodule.recurse=false",
   "user.useConfigOnly=true",
-].flatMap((setting) => ["-c", setting]);
+];
 
 /** A git hook that starts us passes these down, and they point at the user's checkout. */
 const LOCATION = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/;
@@ -24,16 +26,20 @@ const LOCATION = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/;
 interface GitOptions {
   input?: string;
   env?: NodeJS.ProcessEnv;
+  /** Of input and output. `latin1` keeps every byte, which a file name that is not UTF-8 needs. */
+  encoding?: "utf8" | "latin1";
 }
 
 /** Runs git in one place. */
 export class Git {
   readonly #cwd: string;
   readonly #env: NodeJS.ProcessEnv;
+  readonly #settings: string[];
 
-  constructor(cwd: string, env: NodeJS.ProcessEnv = {}) {
+  constructor(cwd: string, env: NodeJS.ProcessEnv = {}, settings: readonly string[] = []) {
     const inherited = Object.entries(process.env).filter(([name]) => !LOCATION.test(name));
     this.#cwd = cwd;
+    this.#settings = [...SETTINGS, ...settings].flatMap((setting) => ["-c", setting]);
     this.#env = { ...Object.fromEntries(inherited), GIT_LITERAL_PATHSPECS: "1", ...env };
   }
 
@@ -45,14 +51,14 @@ export class Git {
   }
 
   /** Its output, or nothing if it fails. */
-  async ask(args: readonly string[]): Promise<string | undefined> {
-    const { isOk, stdout } = await this.#spawn(args, {});
+  async ask(args: readonly string[], options: GitOptions = {}): Promise<string | undefined> {
+    const { isOk, stdout } = await this.#spawn(args, options);
     return isOk ? stdout : undefined;
   }
 
-  async #spawn(args: readonly string[], { input = "", env }: GitOptions) {
+  async #spawn(args: readonly string[], { input = "", env, encoding = "utf8" }: GitOptions) {
     // In a group of its own, so that Ctrl-C never stops it halfway.
-    const child = spawn("git", [...SETTINGS, ...args], {
+    const child = spawn("git", [...this.#settings, ...args], {
       cwd: this.#cwd,
       env: { ...this.#env, ...env },
       detached: process.platform !== "win32",
@@ -62,9 +68,9 @@ export class Git {
         cause,
       });
     });
-    child.stdin.on("error", () => {}).end(input);
+    child.stdin.on("error", () => {}).end(input, encoding);
     const [stdout, stderr] = await Promise.all([
-      text(child.stdout),
+      buffer(child.stdout).then((bytes) => bytes.toString(encoding)),
       text(child.stderr),
       once(child, "close"),
     ]);

@@ -49,17 +49,19 @@ describe.concurrent("a run", () => {
     expect(shop.changed()).toEqual(["A.txt"]);
   });
 
-  test("runs setup once, again when a manifest changes, and commits nothing that it left", async (context) => {
+  test("runs setup once in each checkout, again when a manifest changes, and commits nothing that it left", async (context) => {
     const shop = new Workshop(context, {
       stories: [story("A"), story("B"), story("C")],
       config: {
-        setup: ["mkdir -p deps; touch deps/x; echo setup >> $OUT/setups"],
+        setup: ["mkdir -p deps; touch deps/x; pwd >> $OUT/setups"],
         gates: ["test -f deps/x"],
       },
       script: 'at "engineer B 1" && echo {} > package.json',
     });
     await shop.craft("run");
-    expect(shop.note("setups")).toBe("setup\nsetup\n");
+    expect(shop.note("setups").replace(/.*\//g, "")).toBe(
+      "worker-1\ngates-1\ngates-1\nworker-1\ngates-clean\n",
+    );
     expect(shop.changed()).toEqual(["A.txt", "B.txt", "C.txt", "package.json"]);
   });
 
@@ -263,6 +265,7 @@ describe.concurrent("with --jobs", () => {
     expect(shop.note("gated").trim().split("\n").sort()).toEqual([
       "A.txt",
       "A.txt B.txt",
+      "A.txt B.txt C.txt",
       "A.txt B.txt C.txt",
       "B.txt",
     ]);

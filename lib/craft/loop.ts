@@ -5,8 +5,11 @@ import { Halt } from "./budget.ts";
 import { Checkpoints } from "./checkpoint.ts";
 import { doubtsAbout, formatRemark, orderFaults } from "./clarify.ts";
 import { type Feature, reconcile } from "./feature.ts";
+import { checkCleanCheckout } from "./gates.ts";
+import { describeHistory, type History, isMerged, readHistory } from "./history.ts";
 import { withLessons } from "./learnings.ts";
-import { inOrder, Plan, type Story } from "./prd.ts";
+import { inOrder, Plan, type Story, storyDigest } from "./prd.ts";
+import { digest } from "./project.ts";
 import { Route } from "./route.ts";
 import { type Runner, say } from "./runner.ts";
 import { CodeSearch } from "./search.ts";
@@ -19,12 +22,14 @@ const MOST_OWED = 3;
 /** Builds the plan's stories. Says whether the feature is complete. */
 export async function runLoop(runner: Runner, jobs: number): Promise<boolean> {
   const feature = await openFeature(runner);
+  if (!feature) return true;
   const { plan, branch } = feature;
   const { state } = runner;
   const checkpoints = new Checkpoints(feature);
   const builder = new Builder(feature, jobs);
   const allCommitted = (stories: readonly Story[]): boolean =>
     stories.every((story) => isCommitted(state, story));
+  const checked = digest(JSON.stringify([runner.config.setup, runner.config.gates]));
   for (;;) {
     await builder.buildAll(() => !checkpoints.impasse && checkpoints.owed.length >= MOST_OWED);
     if (checkpoints.impasse) break;
@@ -33,13 +38,24 @@ export async function runLoop(runner: Runner, jobs: number): Promise<boolean> {
       continue;
     }
     const isLast = allCommitted(plan.prd.userStories);
-    const isJudged = [state.completed?.commit, branch.start].includes(branch.tip.commit);
+    const isEmpty = branch.tip.commit === branch.start && !state.stories.some(({ commit }) => commit);
+    const isJudged = isEmpty || state.completed?.commit === branch.tip.commit;
+    const isChecked = state.completed?.commit === branch.tip.commit && state.completed.checked === checked;
+    if (isLast && !isChecked) {
+      // Before the last review, so that a failure costs none.
+      state.completed = undefined;
+      const failure = await checkCleanCheckout(runner, branch.tip);
+      if (failure) {
+        checkpoints.impasse = `A clean checkout of ${branch.name} fails. Commit a fix there, add a story for it, or correct \`setup\` in .craft/config.yaml.\n${failure}`;
+        break;
+      }
+    }
     const isDue = checkpoints.owed.length > 0 || (isLast && !isJudged);
     if (!isDue && !isLast) break;
     const hasPassed = !isDue || (await checkpoints.hold(isLast));
     if (!hasPassed || !isLast) continue;
     await branch.secure();
-    state.completed = { commit: branch.tip.commit, plan: plan.digest };
+    state.completed = { commit: branch.tip.commit, plan: plan.digest, checked };
     return true;
   }
   state.completed = undefined;
@@ -47,8 +63,9 @@ export async function runLoop(runner: Runner, jobs: number): Promise<boolean> {
   return false;
 }
 
-async function openFeature(runner: Runner): Promise<Feature> {
-  const { project, state, config } = runner;
+/** Gives nothing if the feature is complete and merged, so that its branch is not made again. */
+async function openFeature(runner: Runner): Promise<Feature | undefined> {
+  const { project, state, config, repository } = runner;
   const plan = new Plan(project.prd);
   const { userStories, branchName } = plan.prd;
   const faults = orderFaults(userStories).map(formatRemark).map(printable);
@@ -58,13 +75,22 @@ async function openFeature(runner: Runner): Promise<Feature> {
   if (doubts.length > 0)
     say(`\`crewloop craft clarify\` has ${count(doubts.length, "remark")} on these stories.`);
   const route = new Route(project.root, plan.path);
-  if (state.branch && state.branch.asked !== branchName) {
+  const isRenamed = state.branch && state.branch.asked !== branchName;
+  if (isRenamed) {
     // The plan was swapped for another feature's, with no `archive` in between.
     const learnings = withLessons(project, state);
     if (learnings) runner.seal.write(project.learnings, learnings);
-    Object.assign(state, { branch: undefined, completed: undefined, stories: [], fixes: [] });
+    // Or only `branchName` changed, and the stories that passed must be on the new branch too.
+    const passed = new Set(userStories.filter(({ passes }) => passes).map(storyDigest));
+    const stories = state.stories.filter(({ digest }) => passed.has(digest));
+    Object.assign(state, { completed: undefined, stories, fixes: [] });
   }
-  const branch = await Branch.open(runner, branchName);
+  // The repository is known to have a commit.
+  const history = (await readHistory(repository.git, state, branchName)) as History;
+  if (open.length === 0 && isMerged(history, state, plan.digest)) return undefined;
+  const news = describeHistory(history, state.branch && !isRenamed ? state.branch.name : branchName);
+  if (news && !(isRenamed && history.mergedInto)) say(news);
+  const branch = await Branch.open(runner, branchName, history);
   say(
     `Building on ${branch.name}, from ${branch.tip.commit.slice(0, 8)}. Uncommitted changes are not part of it.`,
   );
@@ -79,14 +105,14 @@ async function openFeature(runner: Runner): Promise<Feature> {
     plan,
     route,
     branch,
-    search: new CodeSearch(open),
+    search: new CodeSearch(userStories.filter(({ id, passes }) => !passes || history.missing.has(id))),
     inTurn(work) {
       const result = merging.then(work);
       merging = result.catch(() => {});
       return result;
     },
   };
-  await reconcile(feature);
+  await reconcile(feature, history);
   return feature;
 }
 
@@ -118,7 +144,7 @@ class Builder {
         const story = busy.has(worker) ? undefined : this.#ready(isHeld())[0];
         if (!story) continue;
         this.#begun.add(story);
-        const walk = new StoryWalk(this.#feature, story, runner.worktree(worker)).walk();
+        const walk = new StoryWalk(this.#feature, story, worker).walk();
         busy.set(
           worker,
           walk.catch(fail).finally(() => busy.delete(worker)),
@@ -150,12 +176,14 @@ class Builder {
     const worktree = runner.worktree(1);
     await worktree.checkOut(branch.tip.tree);
     const files = await worktree.files();
-    // Git checks out the other workers' files while this process reads the first one's.
-    const others = Array.from({ length: Math.min(this.#jobs, this.#ready(false).length) - 1 }, (_, index) =>
+    // Git writes out the other checkouts while this process reads the first one's files.
+    const workers = Math.min(this.#jobs, this.#ready(false).length);
+    const others = Array.from({ length: workers - 1 }, (_, index) =>
       runner.worktree(index + 2).checkOut(branch.tip.tree),
     );
     search.update(worktree.dir, files);
     await Promise.all(others);
+    runner.preloadGateCheckouts(workers, branch.tip.tree);
     this.#isIndexed = true;
   }
 }

@@ -47,10 +47,10 @@ export class Plan {
     return digest(this.prd.userStories.map(storyDigest).join());
   }
 
-  markPassed(story: Story): void {
-    story.passes = true;
+  setPasses(story: Story, passes: boolean): void {
+    story.passes = passes;
     const json = this.text.slice(this.#start);
-    const edits = modify(json, ["userStories", this.prd.userStories.indexOf(story), "passes"], true, {});
+    const edits = modify(json, ["userStories", this.prd.userStories.indexOf(story), "passes"], passes, {});
     this.text = this.text.slice(0, this.#start) + applyEdits(json, edits);
   }
 }

@@ -44,7 +44,7 @@ test("marking a story changes nothing else in a plan", () => {
       const plan = new Plan(
         join(tempTree({ "prd.json": JSON.stringify(prd(passes), null, indent) }), "prd.json"),
       );
-      plan.markPassed(plan.prd.userStories[1]);
+      plan.setPasses(plan.prd.userStories[1], true);
       expect(JSON.parse(plan.text)).toEqual(JSON.parse(JSON.stringify(prd(true))));
       if (passes === false) expect(plan.text).toBe(JSON.stringify(prd(true), null, indent));
     }),

@@ -1,3 +1,4 @@
+import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
@@ -10,7 +11,9 @@ import { count, list, printable, truncate } from "../base/words.ts";
 import { redact } from "../secrets/credentials.ts";
 import { Budget, Halt } from "./budget.ts";
 import type { Caps } from "./caps.ts";
+import { type Checkout, type CheckoutSettings, clearAway, probeSettings } from "./checkout.ts";
 import { type Config, loadConfig } from "./config.ts";
+import { GateCheckout } from "./gate-checkout.ts";
 import { openRepository, type Repository } from "./git.ts";
 import { withLock } from "./lock.ts";
 import { Logs } from "./logs.ts";
@@ -19,7 +22,7 @@ import { rememberProject } from "./projects.ts";
 import { Seal } from "./seal.ts";
 import { formatState, readState, type State, type Task } from "./state.ts";
 import { type CraftTool, cautionsAbout, findTool, modelFor } from "./tools.ts";
-import { clearAway, Worktree } from "./worktree.ts";
+import { Worktree } from "./worktree.ts";
 
 export interface RunnerOptions extends Caps {
   tool?: string;
@@ -27,9 +30,9 @@ export interface RunnerOptions extends Caps {
 }
 
 /** Where a step happens: for which task, in which worktree and on top of which commit. */
-export interface Place {
+export interface Place<Folder extends Checkout = Worktree> {
   task: Task;
-  worktree: Worktree;
+  worktree: Folder;
   commit: string;
 }
 
@@ -44,6 +47,9 @@ export function say(line: string): void {
   console.log(line.split("\n").map(printable).join("\n  "));
 }
 
+/** Holds one run's checkouts. */
+const workArea = (project: Project): string => join(workFolder(project), "work");
+
 /** Starts agents and commands for one project, within its caps, and keeps its state. */
 export class Runner {
   readonly project: Project;
@@ -56,6 +62,9 @@ export class Runner {
   readonly #silenceSeconds: number;
   readonly #logs: Logs;
   readonly #worktrees = new Map<number, Worktree>();
+  readonly #gateCheckouts = new Map<number | "clean", GateCheckout>();
+  readonly #settings: CheckoutSettings;
+  readonly #preloads: Promise<void>[] = [];
 
   /** Lends out the project's one runner. Gives the exit status, which is 1 if the work was cut short. */
   static async with(
@@ -74,7 +83,8 @@ export class Runner {
       const seal = new Seal(found, say);
       await seal.recover();
       const project = projectAt(found.root);
-      const runner = new Runner(project, repository, seal, new Budget(options, stopped), options);
+      const settings = await probeSettings(join(workArea(project), "probe"));
+      const runner = new Runner(project, repository, seal, new Budget(options, stopped), settings, options);
       const { gitignore, config, brief, design, draft, prd, learnings, state } = project;
       const toolFiles = Object.values(runner.#tools).flatMap(({ files = [] }) => files);
       seal.close([gitignore, config, brief, design, draft, prd, learnings, state, ...toolFiles]);
@@ -87,6 +97,7 @@ export class Runner {
         say(`The run ended early. ${error.message} Run it again to go on.`);
         return 1;
       } finally {
+        await Promise.all(runner.#preloads);
         runner.#finish();
       }
     });
@@ -97,12 +108,14 @@ export class Runner {
     repository: Repository,
     seal: Seal,
     budget: Budget,
+    settings: CheckoutSettings,
     options: RunnerOptions,
   ) {
     this.project = project;
     this.repository = repository;
     this.seal = seal;
     this.budget = budget;
+    this.#settings = settings;
     this.config = loadConfig(project);
     this.state = { ...readState(project), spent: budget.spent, halted: undefined };
     this.#silenceSeconds = options.zombieTimeout;
@@ -119,10 +132,41 @@ export class Runner {
   }
 
   worktree(worker: number): Worktree {
-    const worktree =
-      this.#worktrees.get(worker) ?? new Worktree(this.repository, join(this.#workArea, `worker-${worker}`));
+    const dir = join(this.#agentsArea, `worker-${worker}`);
+    const worktree = this.#worktrees.get(worker) ?? new Worktree(this.repository, dir, this.#settings.agents);
     this.#worktrees.set(worker, worktree);
     return worktree;
+  }
+
+  gateCheckout(worker: number | "clean"): GateCheckout {
+    const dir = join(workArea(this.project), `gates-${worker}`);
+    const checkout =
+      this.#gateCheckouts.get(worker) ?? new GateCheckout(this.repository, dir, this.#settings.gates);
+    this.#gateCheckouts.set(worker, checkout);
+    return checkout;
+  }
+
+  /** Starts writing out the checkouts that gates will need. */
+  preloadGateCheckouts(workers: number, tree: string): void {
+    if (this.config.gates.length === 0) return;
+    for (let worker = 1; worker <= workers; worker++)
+      this.#preloads.push(this.gateCheckout(worker).preload(tree));
+    this.#preloads.push(this.gateCheckout("clean").preload(tree));
+  }
+
+  /** Lends a checkout in which nothing has run. The agents' are moved aside, so that no path into them works. */
+  async withCleanCheckout<T>(work: (checkout: GateCheckout) => Promise<T>): Promise<T> {
+    const checkout = this.gateCheckout("clean");
+    const aside = `${this.#agentsArea}-${Date.now()}`;
+    mkdirSync(this.#agentsArea, { recursive: true });
+    renameSync(this.#agentsArea, aside);
+    try {
+      return await work(checkout);
+    } finally {
+      checkout.abandon();
+      rmSync(this.#agentsArea, { recursive: true, force: true });
+      renameSync(aside, this.#agentsArea);
+    }
   }
 
   /** Gives a fresh agent one prompt. A rate limit is waited out here, so callers never see one. */
@@ -140,20 +184,18 @@ export class Runner {
     }
   }
 
-  /** Installs what the worktree's manifests ask for, if that is not done yet. Gives the failure, if any. */
-  async setUp(place: Place): Promise<string | undefined> {
-    const { setup } = this.config;
-    return setup.length === 0
-      ? undefined
-      : place.worktree.setUp(() => this.#runCommands(place, "setup", setup));
-  }
-
-  /** Gives the first failure, with its output. Whatever the gates themselves write is dropped. */
-  async runGates(place: Place): Promise<string | undefined> {
-    if (this.config.gates.length === 0) return undefined;
-    const failure = (await this.setUp(place)) ?? (await this.#runCommands(place, "gates", this.config.gates));
-    await place.worktree.discard();
-    return failure;
+  /** Logs one step, whose `work` runs shell commands. Each command gives its failure, with the output. */
+  runCommands<T>(
+    { task, worktree, commit }: Place<Checkout>,
+    step: string,
+    work: (run: (command: string) => Promise<string | undefined>) => Promise<T>,
+  ): Promise<T> {
+    const breaches = this.seal.breaches.length;
+    this.begin(task, step);
+    worktree.present(commit);
+    return this.#logs.record({ story: task.id, step }, (write) =>
+      work((command) => this.#runCommand(command, worktree.dir, write, breaches)),
+    );
   }
 
   begin(task: Task, step: string): void {
@@ -162,8 +204,8 @@ export class Runner {
     say(`${task.id}: ${step}`);
   }
 
-  get #workArea(): string {
-    return join(workFolder(this.project), "work");
+  get #agentsArea(): string {
+    return join(workArea(this.project), "agents");
   }
 
   get #silence(): string {
@@ -190,7 +232,7 @@ export class Runner {
         env: {
           ...this.repository.noPushing,
           // An agent that deletes its `.git` must not find another one further up.
-          GIT_CEILING_DIRECTORIES: this.#workArea,
+          GIT_CEILING_DIRECTORIES: this.#agentsArea,
           CRAFT_ROLE: role,
           CRAFT_STORY: task.id,
           CRAFT_MODEL: model,
@@ -213,41 +255,34 @@ export class Runner {
     await sleep(delay, undefined, { signal: this.budget.signal }).catch(() => this.budget.assertLeft());
   }
 
-  #runCommands(
-    { task, worktree, commit }: Place,
-    step: string,
-    commands: readonly string[],
+  async #runCommand(
+    command: string,
+    cwd: string,
+    write: (text: string) => void,
+    breaches: number,
   ): Promise<string | undefined> {
-    const breaches = this.seal.breaches.length;
-    this.begin(task, step);
-    worktree.present(commit);
-    return this.#logs.record({ story: task.id, step }, async (write) => {
-      for (const command of commands) {
-        let [head, tail] = ["", ""];
-        write(`$ ${command}\n`);
-        const { ending, status } = await runProcess([...SHELL, command], {
-          cwd: worktree.dir,
-          // They run what an agent wrote, so they get no more secrets than it did. `CI` ends watch modes.
-          env: { ...allowedEnvironment(this.config.env), CI: "true" },
-          signal: this.budget.signal,
-          silenceSeconds: this.#silenceSeconds,
-          onOutput(text) {
-            write(text);
-            const room = OUTPUT.head - head.length;
-            head += text.slice(0, room);
-            tail = (tail + text.slice(room)).slice(-OUTPUT.tail);
-          },
-        });
-        const tampering = this.#tamperingSince(breaches);
-        this.budget.signal.throwIfAborted();
-        if (tampering) return tampering;
-        if (ending === "exited" && status === 0) continue;
-        const how = ending === "silent" ? `was killed, ${this.#silence}` : `failed with status ${status}`;
-        const output = stripVTControlCharacters(head + (tail.length === OUTPUT.tail ? "\n[…]\n" : "") + tail);
-        return `\`${command}\` ${how}.\n${redact(output)}`.trim();
-      }
-      return undefined;
+    let [head, tail] = ["", ""];
+    write(`$ ${command}\n`);
+    const { ending, status } = await runProcess([...SHELL, command], {
+      cwd,
+      // They run what an agent wrote, so they get no more secrets than it did. `CI` ends watch modes.
+      env: { ...allowedEnvironment(this.config.env), CI: "true" },
+      signal: this.budget.signal,
+      silenceSeconds: this.#silenceSeconds,
+      onOutput(text) {
+        write(text);
+        const room = OUTPUT.head - head.length;
+        head += text.slice(0, room);
+        tail = (tail + text.slice(room)).slice(-OUTPUT.tail);
+      },
     });
+    const tampering = this.#tamperingSince(breaches);
+    this.budget.signal.throwIfAborted();
+    if (tampering) return tampering;
+    if (ending === "exited" && status === 0) return undefined;
+    const how = ending === "silent" ? `was killed, ${this.#silence}` : `failed with status ${status}`;
+    const output = stripVTControlCharacters(head + (tail.length === OUTPUT.tail ? "\n[…]\n" : "") + tail);
+    return `\`${command}\` ${how}.\n${redact(output)}`.trim();
   }
 
   /** With several jobs nobody can tell whose edit it was, so it counts against every step that was running. */
@@ -264,6 +299,6 @@ export class Runner {
     this.save();
     this.seal.check();
     this.seal.open();
-    clearAway(this.#workArea);
+    clearAway(workArea(this.project));
   }
 }

@@ -81,7 +81,8 @@ export async function isInert(git: Git, dir: string, changes: readonly Change[])
   for (const { path, isPlain, before } of changes) {
     if (!isPlain || isTest(path)) return false;
     if (isInertConfig(path) || isDeclarationFile(path)) continue;
-    if (!/\.[cm]?ts$/.test(path)) return false;
+    // A name that is not UTF-8 cannot be opened from its decoded form.
+    if (!/\.[cm]?ts$/.test(path) || path.includes("\ufffd")) return false;
     const { text, fault } = readSource(join(dir, path));
     if (fault || !hasOnlyTypes(text)) return false;
     if (before && !hasOnlyTypes(await git.run(["cat-file", "blob", before]))) return false;

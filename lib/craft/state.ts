@@ -45,6 +45,8 @@ export interface Progress extends Task {
   failures: string[];
   /** What its builder said, or why it stopped. */
   notes?: string;
+  /** What its agents wrote that git does not take, such as ignored files. */
+  leftOut?: string[];
   /** Saved before the branch moves, so a crash in between can neither lose nor repeat it. */
   commit?: string;
   /** The side branch with its unfinished work. */
@@ -63,7 +65,12 @@ export interface State {
   /** Stories that the runner wrote from a failed checkpoint or last review. */
   fixes: Story[];
   /** The commit, and the digest of the plan, that passed the last review. */
-  completed?: { commit: string; plan: string };
+  completed?: {
+    commit: string;
+    plan: string;
+    /** The digest of the setup and gates that passed on a clean checkout of it. */
+    checked?: string;
+  };
   /** By the latest run. */
   spent: { tokens: number; dollars: number };
   /** Why the latest run ended before the feature was complete. */

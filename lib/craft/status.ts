@@ -1,5 +1,7 @@
 import { existsSync } from "node:fs";
 import { printable } from "../base/words.ts";
+import { Git } from "./git.ts";
+import { describeHistory, type History, isMerged, readHistory } from "./history.ts";
 import { lockHolder } from "./lock.ts";
 import { Plan, type Story } from "./prd.ts";
 import type { Project } from "./project.ts";
@@ -33,16 +35,39 @@ export interface Status {
   step?: string;
   description?: string;
   branch?: string;
+  /** The branch that took in the completed feature, once its own is deleted. */
+  mergedInto?: string;
   stories: StoryStatus[];
   spent: State["spent"];
+  /** Why the feature is not complete: what ended the latest run, or what became of the branch since. */
   halted?: string;
 }
 
-/** Read from the files that exist, so it is right after any crash. */
-function phaseOf(project: Project, state: State, plan: Plan | undefined): Phase {
+function isComplete(history: History, state: State, plan: Plan): boolean {
+  const isUnmoved = history.name !== undefined && history.tip.commit === state.completed?.commit;
+  return isMerged(history, state, plan.digest) || (isUnmoved && state.completed?.plan === plan.digest);
+}
+
+/** What has happened to the branch since the latest run. */
+function branchNews(history: History, { branch, completed }: State): string | undefined {
+  const name = branch?.name as string;
+  const news = describeHistory(history, name);
+  if (news || !completed || (history.name && history.tip.commit === completed.commit)) return news;
+  return history.name
+    ? `${history.name} has changed since it was completed. A run checks and reviews it again.`
+    : `There is no branch ${name}.`;
+}
+
+/** Read from the files that exist and from the branch, so it is right after any crash. */
+function phaseOf(
+  project: Project,
+  state: State,
+  plan: Plan | undefined,
+  history: History | undefined,
+): Phase {
   if (plan) {
     const allPass = plan.prd.userStories.every(({ passes }) => passes);
-    if (allPass && state.completed?.plan === plan.digest) return "completed";
+    if (allPass && history && isComplete(history, state, plan)) return "completed";
     if (state.branch?.asked === plan.prd.branchName) return "running";
     return state.clarified === plan.digest ? "clarified" : "ready";
   }
@@ -51,13 +76,18 @@ function phaseOf(project: Project, state: State, plan: Plan | undefined): Phase 
   return existsSync(project.archive) && !existsSync(project.brief) ? "archived" : "brainstorming";
 }
 
-export function readStatus(project: Project): Status {
+export async function readStatus(project: Project): Promise<Status> {
   const isActive = lockHolder(project) !== undefined;
   const state = readState(project);
   const plan = existsSync(project.prd) ? new Plan(project.prd) : undefined;
   const isSameFeature = plan !== undefined && state.branch?.asked === plan.prd.branchName;
-  const stories = [...(plan?.prd.userStories ?? []), ...(isSameFeature ? state.fixes : [])];
-  const progress = (id: string) => (isSameFeature ? progressOf(state, id) : undefined);
+  const history = isSameFeature
+    ? await readHistory(new Git(project.root), state, plan.prd.branchName)
+    : undefined;
+  const isMissing = (id: string): boolean => history?.missing.has(id) === true;
+  const fixes = isSameFeature ? state.fixes.filter(({ id }) => !isMissing(id)) : [];
+  const stories = [...(plan?.prd.userStories ?? []), ...fixes];
+  const progress = (id: string) => (isSameFeature && !isMissing(id) ? progressOf(state, id) : undefined);
   const stuck = new Set(
     stories.filter(({ id, passes }) => !passes && progress(id)?.status === "stopped").map(({ id }) => id),
   );
@@ -66,9 +96,8 @@ export function readStatus(project: Project): Status {
   const describe = ({ id, title, passes }: Story): StoryStatus => {
     const { status: saved, step, attempts = 0, commit, kept, notes } = progress(id) ?? {};
     const isAtWork = isActive && step !== undefined;
-    let status: StoryStatus["status"] = passes
-      ? "passed"
-      : (saved ?? (stuck.has(id) ? "blocked" : "pending"));
+    let status: StoryStatus["status"] =
+      passes && !isMissing(id) ? "passed" : (saved ?? (stuck.has(id) ? "blocked" : "pending"));
     if (status === "working" && !isAtWork) status = attempts > 0 || kept || step ? "interrupted" : "pending";
     const isOnBranch = status === "passed" || status === "owed";
     return {
@@ -77,22 +106,25 @@ export function readStatus(project: Project): Status {
       status,
       step: isAtWork ? step : undefined,
       attempts,
-      commit: isOnBranch ? commit : undefined,
+      commit: isOnBranch ? (history?.found.get(id) ?? commit) : undefined,
       kept: kept?.branch,
       notes,
     };
   };
+  const phase = phaseOf(project, state, plan, history);
+  const news = history && phase === "running" && !isActive ? branchNews(history, state) : undefined;
   return {
     version: 1,
     root: project.root,
-    phase: phaseOf(project, state, plan),
+    phase,
     isActive,
     step: isActive ? state.feature.step : undefined,
     description: plan?.prd.description,
     branch: isSameFeature ? state.branch?.name : plan?.prd.branchName,
+    mergedInto: phase === "completed" ? history?.mergedInto : undefined,
     stories: stories.map(describe),
     spent: state.spent,
-    halted: state.halted,
+    halted: [news, state.halted].filter(Boolean).join("\n") || undefined,
   };
 }
 
@@ -108,7 +140,8 @@ const NEXT: Record<Phase, string> = {
 };
 
 export function formatStatus(status: Status): string {
-  const { phase, isActive, step, branch, stories, halted } = status;
+  const { phase, isActive, step, branch, mergedInto, stories, halted } = status;
+  const next = mergedInto ? `It is merged into ${mergedInto}. Run \`crewloop craft archive\`.` : NEXT[phase];
   const width = Math.max(0, ...stories.map(({ id }) => id.length));
   const rows = stories.flatMap((story) => {
     const details = storyDetails(story).join(", ");
@@ -123,7 +156,7 @@ export function formatStatus(status: Status): string {
     ...rows,
     ...(spending ? [`Spent: ${spending}`] : []),
     ...(halted?.split("\n") ?? []),
-    isActive ? "`crewloop craft logs` follows the work, and `stop` ends it." : NEXT[phase],
+    isActive ? "`crewloop craft logs` follows the work, and `stop` ends it." : next,
   ];
   return `${lines.map(printable).join("\n")}\n`;
 }

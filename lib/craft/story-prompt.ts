@@ -3,6 +3,7 @@ import type { Role } from "../crew/crew.ts";
 import type { Feature } from "./feature.ts";
 import type { Change } from "./git.ts";
 import { learningsFor } from "./learnings.ts";
+import { describeLeftOut } from "./left-out.ts";
 import type { Story } from "./prd.ts";
 import { readText } from "./project.ts";
 import { diffText, quoted, rolePrompt, storyText, suspicionSection } from "./prompts.ts";
@@ -33,6 +34,7 @@ export function storyPrompt({ runner, route, plan, search }: Feature, step: Step
     ["Code that may matter", code.join("\n\n")],
     ["The story", storyText(story)],
     ["Earlier failures, oldest first", progress.failures.slice(-3).map(quoted).join("\n\n")],
+    ["Files that are not part of the work", describeLeftOut(progress.leftOut)],
     [
       "Work so far",
       isBuild && changes.length > 0 && "It is in this folder already. `git diff HEAD` shows it.",

@@ -7,7 +7,10 @@ import { readVerdict } from "./answer.ts";
 import { commitMessage } from "./branch.ts";
 import { Halt } from "./budget.ts";
 import { type Feature, prepare, settle } from "./feature.ts";
+import type { GateCheckout } from "./gate-checkout.ts";
+import { runGates, setUp } from "./gates.ts";
 import { type Change, changesBetween } from "./git.ts";
+import { convertedFiles, describeLeftOut, linksIntoWorktree } from "./left-out.ts";
 import { type Story, storyDigest } from "./prd.ts";
 import { digest } from "./project.ts";
 import { type Place, say } from "./runner.ts";
@@ -30,17 +33,19 @@ export class StoryWalk {
   readonly #feature: Feature;
   readonly #story: Story;
   readonly #worktree: Worktree;
+  readonly #gateCheckout: GateCheckout;
   readonly #progress: Progress;
   readonly #work: Work;
   #steps = 0;
   #diff: { key: string; changes: Promise<Change[]> } | undefined;
 
-  constructor(feature: Feature, story: Story, worktree: Worktree) {
+  constructor(feature: Feature, story: Story, worker: number) {
     const { runner, branch, route } = feature;
     const { state } = runner;
     this.#feature = feature;
     this.#story = story;
-    this.#worktree = worktree;
+    this.#worktree = runner.worktree(worker);
+    this.#gateCheckout = runner.gateCheckout(worker);
     const earlier = progressOf(state, story.id);
     const { tip } = branch;
     const fresh = {
@@ -76,10 +81,13 @@ export class StoryWalk {
       await prepare(this.#feature, this.#place, this.#work.base.tree);
       await this.#worktree.checkOut(this.#work.tree);
       while (progress.status === "working") await this.#advance();
+      // The next story must not build on files that only this folder has.
+      if (progress.leftOut) await this.#worktree.removeLeftovers();
     } catch (error) {
       runner.save();
       await branch.keep(progress);
       if (!(error instanceof Stop)) throw error;
+      // What it left in ignored files must not reach the next story.
       this.#worktree.abandon();
       Object.assign(progress, { status: "stopped", notes: error.message, work: undefined });
       const kept = progress.kept ? `\nIts work is kept on ${progress.kept.branch}.` : "";
@@ -118,6 +126,8 @@ export class StoryWalk {
       runner.budget.takeIteration();
       this.#steps = 0;
     }
+    // The story may have changed a manifest. If that breaks `setup`, the gates say so.
+    await setUp(runner, this.#place);
     const changes = await this.#changesSince(work.base.tree);
     const prompt = storyPrompt(this.#feature, {
       role,
@@ -171,6 +181,9 @@ export class StoryWalk {
   /** The builder says that it is done. The runner sees for itself, before any review is paid for. */
   async #testClaim(role: Role, claim: Verdict): Promise<void> {
     const failure = await this.#check();
+    const leftOut = await this.#worktree.leftOut({ withInstalled: failure !== undefined });
+    this.#progress.leftOut = leftOut.length > 0 ? leftOut : undefined;
+    if (leftOut.length > 0) say(`${this.#story.id}: ${describeLeftOut(leftOut).split("\n", 1)[0]}`);
     this.#work.claim = undefined;
     if (failure) return this.#setBack(failure, true);
     this.#progress.notes = claim.notes;
@@ -181,11 +194,22 @@ export class StoryWalk {
     const work = this.#work;
     if (work.tree === work.base.tree) return "The diff is empty, and no story passes without a change.";
     if (work.gated === work.tree) return undefined;
-    const marked = withConflictMarkers(await this.#changesSince(work.base.tree));
+    const { runner } = this.#feature;
+    const { dir } = this.#worktree;
+    const changes = await this.#changesSince(work.base.tree);
+    const marked = withConflictMarkers(changes);
     if (marked.length > 0) return `Conflict markers are left in ${list(marked)}.`;
-    const failure = await this.#feature.runner.runGates(this.#place);
+    const links = linksIntoWorktree(changes, dir);
+    if (links.length > 0)
+      return `A link to this folder's full path works in no other checkout. Use a relative one for ${list(links)}.`;
+    if (runner.config.gates.length === 0) return undefined;
+    const place = { ...this.#place, worktree: this.#gateCheckout };
+    const failure = await runGates(runner, place, work.tree, new Set(changes.map(({ path }) => path)));
     if (!failure) work.gated = work.tree;
-    return failure;
+    const converted = failure ? convertedFiles(changes, dir, this.#gateCheckout.dir) : [];
+    return converted.length > 0
+      ? `${failure}\nThe gates saw other bytes than you wrote in ${list(converted.slice(0, 20))}. Git converts line ends or applies a filter there: see .gitattributes.`
+      : failure;
   }
 
   async #canWaitForCheckpoint(): Promise<boolean> {
@@ -271,7 +295,8 @@ export class StoryWalk {
   }
 
   #givingUp(reason: string): Stop {
-    return new Stop(`${reason}\n${this.#progress.failures.at(-1)}`);
+    const { failures, leftOut } = this.#progress;
+    return new Stop([reason, describeLeftOut(leftOut), failures.at(-1)].filter(Boolean).join("\n"));
   }
 }
 

@@ -8,9 +8,9 @@ import { readStatus, type Status } from "../craft/status.ts";
 /** One project with a broken plan must not hide the others. */
 export type CraftView = { root: string; status?: Status; fault?: string };
 
-function viewOf(project: Project): CraftView {
+async function viewOf(project: Project): Promise<CraftView> {
   try {
-    return { root: project.root, status: readStatus(project) };
+    return { root: project.root, status: await readStatus(project) };
   } catch (error) {
     if (!isCrewLoopError(error)) throw error;
     return { root: project.root, fault: `${error.message} ${error.help}` };
@@ -19,10 +19,10 @@ function viewOf(project: Project): CraftView {
 
 const rank = ({ status }: CraftView): number => (status?.isActive ? 0 : status?.phase === "archived" ? 2 : 1);
 
-export const craftRoutes: Hono = new Hono().get("/craft", (context) =>
+export const craftRoutes: Hono = new Hono().get("/craft", async (context) =>
   context.json(
-    knownProjects()
-      .map(viewOf)
-      .sort((a, b) => rank(a) - rank(b) || compareText(a.root, b.root)),
+    (await Promise.all(knownProjects().map(viewOf))).sort(
+      (a, b) => rank(a) - rank(b) || compareText(a.root, b.root),
+    ),
   ),
 );

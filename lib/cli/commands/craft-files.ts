@@ -27,8 +27,8 @@ export async function clarify(): Promise<number> {
   return 0;
 }
 
-export function status({ format, json }: { format: string; json?: boolean }): number {
-  const found = readStatus(findProject());
+export async function status({ format, json }: { format: string; json?: boolean }): Promise<number> {
+  const found = await readStatus(findProject());
   print(json || format === "json" ? `${JSON.stringify(found, null, 2)}\n` : formatStatus(found));
   return 0;
 }

@@ -40,6 +40,6 @@ export async function run(
     if (!existsSync(prd)) await writeStories(runner);
     return (await runLoop(runner, jobs)) ? 0 : 1;
   });
-  process.stdout.write(`\n${formatStatus(readStatus(findProject()))}`);
+  process.stdout.write(`\n${formatStatus(await readStatus(findProject()))}`);
   return status;
 }

@@ -1,0 +1,202 @@
+import { spawn } from "node:child_process";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import { writeTree } from "../base/file-tree.ts";
+import { MANIFESTS } from "./config.ts";
+import { Git, type Repository } from "./git.ts";
+import { digest } from "./project.ts";
+
+/** A path as git lists it, one byte to a character, since a file's name need not be UTF-8. A folder ends in `/`. */
+export type RawPath = string;
+
+export function readable(path: RawPath): string {
+  return Buffer.from(path, "latin1").toString();
+}
+
+export function onDisk(dir: string, path: RawPath): Buffer {
+  return Buffer.concat([Buffer.from(`${dir}/`), Buffer.from(path, "latin1")]);
+}
+
+/** Says whether it could. A container may leave files that only root can delete. */
+function remove(path: string | Buffer): boolean {
+  try {
+    rmSync(path, { recursive: true, force: true });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Git's `-c` settings for the checkouts that agents work in, and for those that gates run in. */
+export type CheckoutSettings = Record<"agents" | "gates", string[]>;
+
+/** What git would choose for a new clone in `folder`. The project's own settings describe another place. */
+export async function probeSettings(folder: string): Promise<CheckoutSettings> {
+  mkdirSync(folder, { recursive: true });
+  const git = new Git(folder);
+  await git.run(["init", "--quiet", "--template="]);
+  const keys = String.raw`^core\.(filemode|symlinks|ignorecase|autocrlf)$`;
+  const lines = await git.run(["config", "--type=bool-or-str", "--get-regexp", keys]);
+  const found = Object.fromEntries(lines.split("\n").map((line) => line.split(" ")));
+  const agents = Object.entries({ filemode: true, symlinks: true, ignorecase: false }).map(
+    ([key, fallback]) => `core.${key}=${found[`core.${key}`] ?? fallback}`,
+  );
+  return { agents, gates: found["core.autocrlf"] === "true" ? agents : [...agents, "core.autocrlf=false"] };
+}
+
+/**
+ * A folder of the project's files, outside the project.
+ *
+ * The runner works on it through the project's repository, with an index of its own. Programs in it see a throwaway
+ * `.git` that borrows the project's objects, so what they do to commits, branches, config and hooks reaches nothing.
+ */
+export class Checkout {
+  readonly dir: string;
+  /** What the files were when last recorded or checked out. */
+  tree: string | undefined;
+  protected readonly git: Git;
+  /** Ignore patterns for what `setup` made. */
+  protected readonly excludeFile: string;
+  /** The digest of the manifests that `setup` last succeeded for. */
+  protected setUpFor: string | undefined;
+  readonly #installed = new Set<RawPath>();
+  readonly #repository: Repository;
+  readonly #index: string;
+
+  constructor(repository: Repository, dir: string, settings: readonly string[]) {
+    this.dir = dir;
+    this.#repository = repository;
+    this.#index = `${dir}.index`;
+    this.excludeFile = `${dir}.installed`;
+    const location = { GIT_DIR: repository.store, GIT_WORK_TREE: dir, GIT_INDEX_FILE: this.#index };
+    this.git = new Git(dir, location, settings);
+  }
+
+  async checkOut(tree: string): Promise<void> {
+    if (tree === this.tree) return;
+    if (this.tree === undefined) {
+      if (!remove(this.dir)) renameSync(this.dir, `${this.dir}-${Date.now()}`);
+      rmSync(this.#index, { force: true });
+      mkdirSync(this.dir, { recursive: true });
+      writeFileSync(this.excludeFile, "");
+      this.#installed.clear();
+      this.setUpFor = undefined;
+    }
+    await this.git.run(["read-tree", "--reset", "-u", tree]);
+    this.tree = tree;
+  }
+
+  /** Makes the next checkout a fresh one. */
+  abandon(): void {
+    this.tree = undefined;
+  }
+
+  /** Gives the next program a fresh `.git`, in which the work so far is uncommitted on top of `commit`. */
+  present(commit: string): void {
+    const { store, refs } = this.#repository;
+    const folder = join(this.dir, ".git");
+    const isSha256 = commit.length === 64;
+    rmSync(folder, { recursive: true, force: true });
+    writeTree(folder, {
+      HEAD: `${commit}\n`,
+      config: isSha256 ? "[core]\nrepositoryFormatVersion = 1\n[extensions]\nobjectFormat = sha256\n" : "",
+      "packed-refs": refs && `${refs}\n`,
+      "objects/info/alternates": `${join(store, "objects")}\n`,
+      "info/exclude": readFileSync(this.excludeFile),
+    });
+    for (const name of ["refs", "hooks"]) mkdirSync(join(folder, name));
+    // Git compares the index's time with each file's, to know which it can trust.
+    cpSync(this.#index, join(folder, "index"), { preserveTimestamps: true });
+    if (existsSync(join(store, "shallow"))) cpSync(join(store, "shallow"), join(folder, "shallow"));
+  }
+
+  /** Runs `install` unless it has already succeeded for these manifests. What it makes is never part of a story. */
+  async setUp(install: () => Promise<string | undefined>): Promise<string | undefined> {
+    const manifests = this.manifests();
+    if (manifests === this.setUpFor) return undefined;
+    const before = new Set(await this.untracked());
+    const failure = await install();
+    const made = (await this.untracked()).filter((path) => !before.has(path));
+    for (const path of made) this.#installed.add(path);
+    await this.#exclude();
+    await this.undoEdits();
+    this.setUpFor = failure === undefined ? manifests : undefined;
+    return failure;
+  }
+
+  /** Puts the tracked files back as they were recorded, and names those that were not. */
+  async undoEdits(): Promise<string[]> {
+    // A program may have deleted the folder itself.
+    mkdirSync(this.dir, { recursive: true });
+    const edited = await this.list("--modified");
+    if (edited.length > 0) await this.git.run(["read-tree", "--reset", "-u", this.tree as string]);
+    return edited.map(readable);
+  }
+
+  /** Deletes what is neither tracked nor made by `setup`. A folder that is marked as a cache stays, for speed. */
+  async removeLeftovers(): Promise<void> {
+    const leftovers = (await this.untracked()).filter(
+      (path) => !this.isInstalled(path) && !this.isCache(path),
+    );
+    if (!leftovers.every((path) => remove(onDisk(this.dir, path)))) this.abandon();
+  }
+
+  protected manifests(): string {
+    const present = MANIFESTS.map((name) => join(this.dir, name)).filter(existsSync);
+    return present.map((path) => digest(readFileSync(path))).join();
+  }
+
+  protected isInstalled(path: RawPath): boolean {
+    const folders = Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index + 1));
+    return [path, ...folders].some((part) => this.#installed.has(part));
+  }
+
+  /** Cargo, pytest, mypy and others put this file in their caches. */
+  protected isCache(path: RawPath): boolean {
+    return existsSync(onDisk(this.dir, `${path}CACHEDIR.TAG`));
+  }
+
+  /** Ignored or not. A folder with no tracked file is one entry. */
+  protected untracked(): Promise<RawPath[]> {
+    return this.list("--others", "--directory");
+  }
+
+  protected async list(...flags: string[]): Promise<RawPath[]> {
+    const output = await this.git.run(["ls-files", "-z", ...flags], { encoding: "latin1" });
+    return output.split("\0").filter(Boolean);
+  }
+
+  async #exclude(): Promise<void> {
+    const ignored = ["--exclude-standard", `--exclude-from=${this.excludeFile}`];
+    const paths = await this.list("--others", "--directory", "--no-empty-directory", ...ignored);
+    const patterns = paths.map((path) => `/${path.replace(/[\\*?[ ]/g, "\\$&").replace(/[\r\n]/g, "?")}\n`);
+    // Never empty, so that the file's time always says when `setup` ended.
+    writeFileSync(this.excludeFile, `${patterns.join("")}\n`, { flag: "a", encoding: "latin1" });
+  }
+}
+
+/** Deleting checkouts and their dependencies can take many seconds, so another process does it once they are set aside. */
+export function clearAway(folder: string): void {
+  if (!existsSync(folder)) return;
+  renameSync(folder, `${folder}.${Date.now()}.old`);
+  const parent = dirname(folder);
+  const old = readdirSync(parent)
+    .filter((name) => name.endsWith(".old"))
+    .map((name) => join(parent, name));
+  const script =
+    "for (const path of process.argv.slice(1)) fs.rmSync(path, { recursive: true, force: true })";
+  spawn(process.execPath, ["--eval", script, ...old], {
+    detached: true,
+    stdio: "ignore",
+    windowsHide: true,
+  }).unref();
+}

@@ -1,0 +1,76 @@
+import { list } from "../base/words.ts";
+import type { Checkout } from "./checkout.ts";
+import type { GateCheckout } from "./gate-checkout.ts";
+import type { Revision } from "./git.ts";
+import type { Place, Runner } from "./runner.ts";
+
+/** Installs what the checkout's manifests ask for, if that is not done yet. Gives the failure, if any. */
+export async function setUp(runner: Runner, place: Place<Checkout>): Promise<string | undefined> {
+  const { setup } = runner.config;
+  if (setup.length === 0) return undefined;
+  return place.worktree.setUp(() =>
+    runner.runCommands(place, "setup", async (run) => {
+      let failure: string | undefined;
+      for (const command of setup) failure ??= await run(command);
+      return failure;
+    }),
+  );
+}
+
+/** Runs the gates on `tree`, and gives the first failure with its output. `own` are the paths that a story changed. */
+export async function runGates(
+  runner: Runner,
+  place: Place<GateCheckout>,
+  tree: string,
+  own: ReadonlySet<string> = new Set(),
+): Promise<string | undefined> {
+  const checkout = place.worktree;
+  await checkout.checkOut(tree);
+  const failure = (await setUp(runner, place)) ?? (await runEachGate(runner, place, own));
+  if (failure && checkout.hasOlderSetup) {
+    // The story may have changed what `setup` reads, such as a schema that it generates code from.
+    checkout.abandon();
+    return runGates(runner, place, tree, own);
+  }
+  return failure;
+}
+
+/** Runs `setup` and the gates on the branch as someone who clones it would. Gives the failure, if any. */
+export async function checkCleanCheckout(
+  runner: Runner,
+  { commit, tree }: Revision,
+): Promise<string | undefined> {
+  const { setup, gates } = runner.config;
+  if (setup.length + gates.length === 0) return undefined;
+  return runner.withCleanCheckout((worktree) =>
+    runGates(runner, { task: runner.state.feature, worktree, commit }, tree),
+  );
+}
+
+/** A gate may use what an earlier one built, but never its edits to tracked files. */
+async function runEachGate(
+  runner: Runner,
+  place: Place<GateCheckout>,
+  own: ReadonlySet<string>,
+): Promise<string | undefined> {
+  const { gates } = runner.config;
+  if (gates.length === 0) return undefined;
+  const failure = await runner.runCommands(place, "gates", async (run) => {
+    const notes: string[] = [];
+    for (const gate of gates) {
+      const failure = await run(gate);
+      const edited = await place.worktree.undoEdits();
+      if (edited.length > 0) {
+        notes.push(
+          `\`${gate}\` changed ${list(edited.slice(0, 20))}. A gate's edits are undone and never committed, so run that command yourself and keep its changes.`,
+        );
+      }
+      if (failure) return [failure, ...notes].join("\n");
+      // What this gate passed is its own version of the story's work.
+      if (edited.some((path) => own.has(path))) return notes.join("\n");
+    }
+    return undefined;
+  });
+  await place.worktree.removeLeftovers();
+  return failure;
+}
