@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
 import { launchBrowser, openPage, seriousFindings } from "../base/browser-testing.ts";
+import { lacksPermission } from "../routines/testing/github.ts";
 import { Rig } from "../routines/testing/rig.ts";
 import { pageTitled, WRITES } from "../routines/testing/world.ts";
 
@@ -34,4 +35,28 @@ test("a person reads a failed occurrence, closes it, and activates the next vers
   expect((await rig.ask("routine", { name: "titles" })).active).toBe(latest);
   await press("Run now");
   await see("Occurrence 2");
+});
+
+test("the inbox shows why an occurrence needs a person, and leads to it", async () => {
+  const [browser, rig] = await Promise.all([launchBrowser(), Rig.start()]);
+  onTestFinished(async () => void (await Promise.all([browser.close(), rig.close()])));
+  await rig.begin({}, ["upload"]);
+  rig.world.intercept = (write, carryOut) => (write ? lacksPermission("pull_requests=write") : carryOut());
+  await rig.step("draft_pr");
+  rig.endTurn();
+
+  const page = await openPage(browser, rig.server.link, { viewport: { width: 1280, height: 860 } });
+  const open = (name) => page.getByRole("link", { name }).first().click();
+  const notice = page.getByRole("link", { name: /needs a person.*Resource not accessible/ });
+  await open("Routines");
+  await open("titles");
+  await notice.waitFor();
+  await open("Inbox");
+  await page.getByText("Routines that need a person").waitFor();
+  expect(await seriousFindings(page)).toEqual([]);
+  await notice.click();
+  await page.getByRole("heading", { name: "Occurrence 1" }).waitFor();
+  await page.getByRole("button", { name: "Close occurrence" }).click();
+  await open("Inbox");
+  await page.getByText("Nothing waits for you").waitFor();
 });

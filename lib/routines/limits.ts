@@ -17,6 +17,10 @@ export const ROUTINE_LIMITS = {
   effects: 50,
   /** Times that one occurrence's agent is started. */
   starts: 20,
+  /** How much of a provider's message is kept. */
+  quotedCharacters: 1000,
+  /** Polls for which a result may be missing, since a provider's reads may lag behind its writes. */
+  missingPolls: 6,
   requestMs: 30_000,
   gitMs: 5 * MINUTE,
   longestPollMs: 5 * MINUTE,

@@ -7,7 +7,10 @@ import { passOver, proposeCheckpoint } from "../workspace/checkpoints.ts";
 import { found } from "../workspace/rows.ts";
 import { type Store, timestamp } from "../workspace/store.ts";
 import { createTask, readTask, updateTask } from "../workspace/tasks.ts";
-import { readRoutine } from "./routines.ts";
+import { ROUTINE_AUTHOR } from "../workspace/wording.ts";
+import { effectsOf } from "./effects/effect.ts";
+import { describeRefusal, standingRefusals } from "./outcome.ts";
+import { definitionOf, readRoutine } from "./routines.ts";
 
 export interface Occurrence {
   id: number;
@@ -17,6 +20,7 @@ export interface Occurrence {
   cause: "schedule" | "person";
   /** `done` is its own end, and `closed` a person's. Until one of them, the routine starts no other. */
   state: "queued" | "running" | "parked" | "needs_person" | "done" | "closed";
+  /** Why it stopped, or what it left. While it runs: why the repository could not be prepared. */
   note: string | null;
   task: number;
   /** The latest one. */
@@ -27,7 +31,6 @@ export interface Occurrence {
   created_at: string;
 }
 
-const AUTHOR = "routine";
 const UNDER_WAY: readonly Occurrence["state"][] = ["queued", "running", "parked"];
 
 export function readOccurrence(store: Store, id: number): Occurrence {
@@ -63,7 +66,7 @@ export function queueOccurrence(store: Store, name: string, cause: Occurrence["c
     );
   const task = createTask(
     store,
-    { author: AUTHOR, task: null, assignment: null },
+    { author: ROUTINE_AUTHOR, task: null, assignment: null },
     { title: `Routine: ${name}` },
   );
   const branch = `crewloop/${name}-${randomBytes(6).toString("hex")}`;
@@ -90,15 +93,17 @@ export function whyUnauthorised(
   return holds && status !== "done" ? undefined : "Its assignment no longer holds the task.";
 }
 
-/** Stops the occurrence, and says why in the workspace's inbox. */
-export function askPerson(store: Store, id: number, why: string): void {
-  const { state, task, assignment, routine } = readOccurrence(store, id);
+/** Stops the occurrence, and says why in the workspace's inbox. Whatever stopped it, what was refused comes first. */
+export function askPerson(store: Store, id: number, reason: string): void {
+  const { state, note, task, assignment, routine, digest } = readOccurrence(store, id);
   if (!UNDER_WAY.includes(state)) return;
+  const refusals = standingRefusals(definitionOf(store, digest).policy, effectsOf(store, id));
+  const why = [...new Set([note, ...refusals.map(describeRefusal), reason])].filter(Boolean).join("\n");
   moveOccurrence(store, id, "needs_person", why);
-  if (readTask(store, task).status === "open") updateTask(store, task, { status: "blocked" });
+  if (readTask(store, task).status !== "done") updateTask(store, task, { status: "blocked" });
   proposeCheckpoint(
     store,
-    { author: AUTHOR, task, assignment: assignment as number },
+    { author: ROUTINE_AUTHOR, task, assignment: assignment as number },
     {
       summary: `Occurrence ${id} of ${routine} needs a person. ${why}`,
       next_steps: [

@@ -27,7 +27,7 @@ export function routineLines(routine: RoutineView): string[] {
     routineLine(routine),
     ...(active_definition ? versionLines(`Version ${active}, in force`, active_definition) : []),
     ...versionLines(`Version ${latest}`, definition),
-    ...(occurrences.length > 0 ? ["", ...occurrences.map(occurrenceLine)] : []),
+    ...(occurrences.length > 0 ? ["", ...occurrences.flatMap(occurrenceSummary)] : []),
     ...(active === latest
       ? []
       : ["", `Put it in force with \`crewloop routine activate ${name} ${latest}\`.`]),
@@ -36,6 +36,11 @@ export function routineLines(routine: RoutineView): string[] {
 
 function occurrenceLine({ id, routine, state, created_at, task }: OccurrenceView): string {
   return `Occurrence ${id} of ${routine}  ${OCCURRENCE_STATES[state]}  ${created_at}  task ${task}`;
+}
+
+function occurrenceSummary(occurrence: OccurrenceView): string[] {
+  const cause = occurrence.state === "needs_person" ? (occurrence.note?.split("\n") ?? []) : [];
+  return [occurrenceLine(occurrence), ...cause.map((line) => `  ${line}`)];
 }
 
 export function occurrenceLines(occurrence: OccurrenceView): string[] {

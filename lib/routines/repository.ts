@@ -9,7 +9,7 @@ import { isSecretFile } from "../secrets/files.ts";
 import { ROUTINE_LIMITS } from "./limits.ts";
 import { allowsPath, type Policy } from "./policy.ts";
 import { type Connection, ProviderError } from "./providers/connection.ts";
-import { GitError, type GitOptions, git } from "./providers/git.ts";
+import { GitError, type GitOptions, git, httpStatusOf } from "./providers/git.ts";
 import {
   type ChangeReview,
   type FileChange,
@@ -37,6 +37,8 @@ const AUTHOR = Object.fromEntries(
     [`GIT_${role}_EMAIL`, "routine@crewloop.invalid"],
   ]),
 );
+
+export const NOTHING_CHANGED = "Nothing has changed.";
 
 /** Where an occurrence's agent runs. */
 export const agentFolder = (folder: string): string => join(folder, "agent");
@@ -77,7 +79,7 @@ export class Repository {
     const tree_sha = await this.#writeTree(base_sha);
     const changes = await this.#changes(base_sha, tree_sha);
     if (changes.length === 0)
-      throw new CrewLoopError("Nothing has changed.", `Edit the files in ${this.worktree}, or finish.`);
+      throw new CrewLoopError(NOTHING_CHANGED, `Edit the files in ${this.worktree}, or finish.`);
     const head_sha = await this.#git(["commit-tree", tree_sha, "-p", base_sha], {
       input: `${message}\n`,
       env: AUTHOR,
@@ -98,13 +100,18 @@ export class Repository {
     await this.#git(args, { remote }).catch((error: Error) => {
       const [rejection] =
         (error instanceof GitError && /\[(?:remote )?rejected\].*/.exec(error.stdout)) || [];
-      const denial = /returned error: (4\d\d)/.exec(error.message)?.[1];
       throw new ProviderError(
-        `${error.message} ${rejection ?? ""}`.trim(),
+        [error.message, rejection].filter(Boolean).join("\n"),
         remote,
-        rejection ? 409 : Number(denial) || undefined,
+        rejection ? 409 : httpStatusOf(error),
       );
     });
+  }
+
+  /** The files within the policy that differ from a commit's. */
+  async editedSince(commit: string): Promise<string[]> {
+    if (!existsSync(this.worktree)) return [];
+    return this.#withEdits(commit, async (paths) => paths.filter((path) => allowsPath(this.#policy, path)));
   }
 
   /** A file of a commit, unless it is missing or too large. */
@@ -118,6 +125,22 @@ export class Repository {
   /** Avoids `git add`, which runs git inside a submodule, under whatever configuration it finds there. */
   async #writeTree(base: string): Promise<string> {
     if (!existsSync(this.worktree)) throw new CrewLoopError("The worktree is gone.", "Finish, and say so.");
+    return this.#withEdits(base, async (paths, options) => {
+      this.#assertUploadable(paths);
+      const input = paths.map((path) => `${path}\0`).join("");
+      await this.#git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
+        ...options,
+        input,
+      });
+      return this.#git(["write-tree"], options);
+    });
+  }
+
+  /** Gives `work` the paths that differ from `base`, and the options for a temporary index of that commit. */
+  async #withEdits<Outcome>(
+    base: string,
+    work: (paths: string[], options: GitOptions) => Promise<Outcome>,
+  ): Promise<Outcome> {
     const index = join(this.#store, `index-${randomUUID()}`);
     const options = { cwd: this.worktree, env: { GIT_WORK_TREE: this.worktree, GIT_INDEX_FILE: index } };
     try {
@@ -126,13 +149,7 @@ export class Repository {
       const edited = entriesOf(listing).filter((entry) => !this.#isUntouched(entry));
       const added = await this.#git(["ls-files", "-z", "--others", "--exclude-standard"], options);
       const paths = [...edited.map(({ path }) => path), ...added.split("\0").filter(Boolean)];
-      this.#assertUploadable(paths);
-      const input = paths.map((path) => `${path}\0`).join("");
-      await this.#git(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
-        ...options,
-        input,
-      });
-      return await this.#git(["write-tree"], options);
+      return await work(paths, options);
     } finally {
       rmSync(index, { force: true });
     }

@@ -30,8 +30,10 @@ import {
   unfinishedOccurrences,
   whyUnauthorised,
 } from "./occurrences.ts";
-import { agentFolder } from "./repository.ts";
-import { definitionOf, type Routine, scheduleNext } from "./routines.ts";
+import { noteWhenDone, whyUnfinished } from "./outcome.ts";
+import { whyForbidden } from "./policy.ts";
+import { agentFolder, Repository } from "./repository.ts";
+import { definitionOf, type Routine, readRoutine, scheduleNext } from "./routines.ts";
 
 /** Agents that run at once. */
 const SLOTS = 2;
@@ -108,19 +110,21 @@ export class Scheduler {
     const stop = new AbortController();
     this.#agents.set(id, stop);
     let failure: string | undefined;
+    let edited: string[] = [];
     try {
       const tool = toolOf(agentById(definitionOf(store, digest).agent));
       const grant = store.transaction(() => this.#claim(occurrence));
       const options = { url: this.#url, ask: this.#askFor(id), signal: stop.signal };
       const { assignment, isFinished } = await runAssigned(tool, grant, options);
       if (!isFinished) failure = assignment.outcome ?? "The agent failed.";
+      else if (assignment.state !== "parked") edited = await this.#editsLeft(readOccurrence(store, id));
     } catch (error) {
       failure = isCrewLoopError(error) ? `${error.message} ${error.help}` : (error as Error).message;
     }
     this.#agents.delete(id);
     // The server is stopping, and has parked it.
     if (stop.signal.aborted) return;
-    store.transaction(() => this.#afterAgent(readOccurrence(store, id), failure));
+    store.transaction(() => this.#afterAgent(readOccurrence(store, id), failure, edited));
     if (readOccurrence(store, id).state === "done")
       rmSync(folderOf(occurrence), { recursive: true, force: true });
   }
@@ -163,24 +167,44 @@ export class Scheduler {
     return ask as Ask;
   }
 
-  #afterAgent({ id, state, task, assignment, base_sha }: Occurrence, failure: string | undefined): void {
+  /** What would be lost with the worktree. */
+  async #editsLeft(occurrence: Occurrence): Promise<string[]> {
     const { store } = this.#workspace;
-    const { status } = readTask(store, task);
+    const { id, digest, base_sha } = occurrence;
+    const { policy } = definitionOf(store, digest);
+    if (!base_sha || whyForbidden(policy, "upload")) return [];
+    const upload = effectsOf(store, id).find(({ kind, state }) => kind === "upload" && state === "succeeded");
+    return new Repository(folderOf(occurrence), policy).editedSince(upload?.result.head_sha ?? base_sha);
+  }
+
+  #afterAgent(occurrence: Occurrence, failure: string | undefined, edited: string[]): void {
+    const { store } = this.#workspace;
+    const { id, state, task, assignment } = occurrence;
     if (state === "running" && readAssignment(store, assignment as number).state === "parked") {
       moveOccurrence(store, id, "parked");
-    } else if (failure || status === "blocked") {
-      askPerson(store, id, failure ?? "The agent set its task to blocked.");
-    } else if (!base_sha) {
-      // Or else a routine could do nothing for months and look well.
-      askPerson(
-        store,
-        id,
-        "The agent never got the repository. Check its crew_ tools, the token and the policy.",
-      );
-    } else if (state === "running") {
-      moveOccurrence(store, id, "done");
-      if (status === "open") updateTask(store, task, { status: "done" });
+      return;
     }
+    const why = failure ?? this.#whyNotDone(occurrence, edited);
+    if (why) {
+      askPerson(store, id, why);
+    } else if (state === "running") {
+      moveOccurrence(store, id, "done", noteWhenDone(effectsOf(store, id)));
+      if (readTask(store, task).status === "open") updateTask(store, task, { status: "done" });
+    }
+  }
+
+  #whyNotDone(
+    { id, routine, digest, task, note, base_sha }: Occurrence,
+    edited: string[],
+  ): string | undefined {
+    const { store } = this.#workspace;
+    if (readTask(store, task).status === "blocked") return "The agent set its task to blocked.";
+    // Or else a routine could do nothing for months and look well.
+    if (!base_sha)
+      return "The agent never got the repository. Check its crew_ tools, the token and the policy.";
+    const { policy } = definitionOf(store, digest);
+    const isInForce = readRoutine(store, routine).active === digest;
+    return note ?? whyUnfinished({ policy, effects: effectsOf(store, id), edited, isInForce });
   }
 }
 

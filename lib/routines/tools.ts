@@ -1,7 +1,7 @@
 // What each tool does. Its name, description and input are in routine-calls.schema.json.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { CrewLoopError } from "../base/errors.ts";
+import { CrewLoopError, isCrewLoopError } from "../base/errors.ts";
 import { code } from "../base/words.ts";
 import { parkAssignment } from "../workspace/assignments.ts";
 import { defineTools, type Tool, type ToolCall } from "../workspace/registry.ts";
@@ -63,9 +63,24 @@ const effectOf =
   ({ step_key, ...input }: { step_key: string }, call: ToolCall): Promise<object> =>
     answer(call, intend(call.store, occurrenceOf(call).id, step_key, kind, input));
 
-async function prepareRepository(call: ToolCall): Promise<object> {
-  const { store, env } = call;
+/** Preparing is no effect, so its failure is kept on the occurrence until another try succeeds. */
+async function prepareAndNote(call: ToolCall): Promise<object> {
+  const { store } = call;
   const occurrence = occurrenceOf(call);
+  const sql = "UPDATE occurrences SET note = ? WHERE id = ? AND state = 'running'";
+  const note = (text: string | null): unknown => store.transaction(() => store.run(sql, text, occurrence.id));
+  try {
+    const prepared = await prepareRepository(call, occurrence);
+    note(null);
+    return prepared;
+  } catch (error) {
+    if (isCrewLoopError(error)) note(`The repository could not be prepared. ${error.message}`);
+    throw error;
+  }
+}
+
+async function prepareRepository(call: ToolCall, occurrence: Occurrence): Promise<object> {
+  const { store, env } = call;
   const why = whyUnauthorised(store, occurrence);
   if (why) throw new CrewLoopError(why, "Stop working on this task.");
   const { policy } = definitionOf(store, occurrence.digest);
@@ -82,7 +97,7 @@ async function prepareRepository(call: ToolCall): Promise<object> {
 }
 
 export const ROUTINE_TOOLS: readonly Tool[] = defineTools(schema, checkRoutineCalls, {
-  crew_routine_prepare_repository: (_, call) => prepareRepository(call),
+  crew_routine_prepare_repository: (_, call) => prepareAndNote(call),
   crew_routine_upload_repository: effectOf("upload"),
   crew_routine_continue_upload: ({ step_key }, call) => answer(call, effectAt(call, step_key, "upload")),
   crew_routine_upload_status: ({ step_key }, call) => effectAt(call, step_key, "upload"),

@@ -7,7 +7,14 @@ import type { Memory } from "./memory.ts";
 import type { Reply } from "./requests.ts";
 import type { Page } from "./rows.ts";
 import type { TaskSummary } from "./tasks.ts";
-import { describeAuthor, describeHolder, describeUsage, describeVersions, EMAIL_STATES } from "./wording.ts";
+import {
+  describeAuthor,
+  describeHolder,
+  describeUsage,
+  describeVersions,
+  EMAIL_STATES,
+  ROUTINE_AUTHOR,
+} from "./wording.ts";
 
 const COMMAND = "crewloop workspace";
 
@@ -68,12 +75,18 @@ export function taskLines(task: Reply<"task">): string[] {
 
 export function inboxLines({ emails, checkpoints, decided }: Reply<"inbox">): string[] {
   const troubled = decided.filter(({ state }) => state === "unknown" || state === "failed");
+  const notices = checkpoints.filter(({ author }) => author === ROUTINE_AUTHOR);
+  const proposals = checkpoints.filter(({ author }) => author !== ROUTINE_AUTHOR);
   return [
     emails.length + checkpoints.length > 0
       ? `Read one with \`${COMMAND} email show <number>\` or \`checkpoint show <number>\`.`
       : "Nothing waits for you.",
+    ...section(
+      "Routines that need a person",
+      notices.flatMap(({ summary, next_steps }) => [summary, ...next_steps].flatMap((text) => quote(text))),
+    ),
     ...section("Emails to approve", emails.map(emailLine)),
-    ...section("Checkpoints to review", checkpoints.map(checkpointLine)),
+    ...section("Checkpoints to review", proposals.map(checkpointLine)),
     ...section("Emails that may not have arrived", troubled.map(emailLine)),
   ];
 }

@@ -7,6 +7,9 @@ import type { Email } from "./emails.ts";
 import type { Writer } from "./rows.ts";
 import type { TaskSummary } from "./tasks.ts";
 
+/** The author of what the server itself writes for a routine. */
+export const ROUTINE_AUTHOR = "routine";
+
 /** Text of several lines, with nothing in it hidden from its reviewer. */
 export function visible(text: string): string {
   return text.split(/\r?\n/).map(printable).join("\n");

@@ -5,13 +5,14 @@ import { type Store, timestamp } from "../../workspace/store.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { ROUTINE_LIMITS } from "../limits.ts";
 import { askPerson, readOccurrence, whyUnauthorised } from "../occurrences.ts";
+import { describeRefusal, standingRefusals } from "../outcome.ts";
 import { type Action, whyForbidden } from "../policy.ts";
 import { ProviderError } from "../providers/connection.ts";
 import { deploy, observeDeployment, smoke } from "./deployment.ts";
 import { type Effect, effectsOf, intend, isOpen, readEffect, SMOKE_KEY, updateEffect } from "./effect.ts";
 import { mergePull } from "./merge.ts";
 import { draftPull, requestReview, upload } from "./proposal.ts";
-import { type Finding, type Handler, refuse, Step, type Write } from "./step.ts";
+import { type Finding, type Handler, RefusalWithRemedy, refuse, Step, type Write } from "./step.ts";
 
 const HANDLERS: Record<Action, Handler> = {
   upload,
@@ -22,6 +23,8 @@ const HANDLERS: Record<Action, Handler> = {
   observe_deployment: observeDeployment,
   smoke,
 };
+
+const NO_SIGN = "The provider shows no sign of the write. It is not sent again.";
 
 const underWay = new WeakMap<Store, Map<string, Promise<unknown>>>();
 
@@ -49,30 +52,60 @@ export function advance(workspace: Workspace, id: number): Promise<Effect> {
     if (!isOpen(effect)) return effect;
     const step = new Step(workspace, effect);
     let finding: Finding | undefined;
-    let pauseMs = 0;
+    let error: unknown;
     try {
       finding = await look(store, step);
-    } catch (error) {
-      pauseMs = (error instanceof ProviderError && error.retryAfterMs) || 0;
+    } catch (thrown) {
+      error = thrown;
       noteError(store, step.effect, error as Error);
     }
     return store.transaction(() => {
       if (finding && isOpen(step.effect)) noteFinding(store, step.effect, finding);
       const idleMs = Date.now() - Date.parse(step.effect.changed_at);
       const backoffMs = Math.min(idleMs / 10, ROUTINE_LIMITS.longestPollMs);
+      const pauseMs = (error instanceof ProviderError && error.retryAfterMs) || 0;
       const now = updateEffect(store, id, { poll_at: timestamp(Math.max(pollMs(env), backoffMs, pauseMs)) });
-      // A failed poll must not cut short a long wait for people.
-      const usualMs = finding || now.attempted_at ? ROUTINE_LIMITS.machineMs : ROUTINE_LIMITS.peopleMs;
-      const patienceMs =
-        now.state === "unknown" ? ROUTINE_LIMITS.unknownMs : (finding?.patienceMs ?? usualMs);
-      const trouble = now.state === "failed" ? "failed" : `is still ${now.state}`;
-      if (now.state === "failed" || (isOpen(now) && idleMs > patienceMs))
-        askPerson(store, now.occurrence, `The ${now.kind} step ${trouble}. ${now.note ?? ""}`.trim());
+      const why = whyStop(workspace, step, { finding, error, idleMs });
+      if (why) askPerson(store, now.occurrence, why);
       if (now.result.deployment_status === "live" && step.policy.smoke_checks?.length)
         intend(store, now.occurrence, SMOKE_KEY, "smoke", {});
       return now;
     });
   });
+}
+
+interface Poll {
+  finding: Finding | undefined;
+  error: unknown;
+  /** How long the effect has been as it is. */
+  idleMs: number;
+}
+
+/** Why a person is needed now, without waiting for the agent to finish. */
+function whyStop({ store, env }: Workspace, { effect, policy }: Step, poll: Poll): string | undefined {
+  const { kind, state, note, attempted_at, occurrence } = effect;
+  const { finding, error, idleMs } = poll;
+  const trouble = (words: string): string => `The ${kind} step ${words}. ${note ?? ""}`.trim();
+  if (state === "succeeded") return undefined;
+  if (state === "failed") return trouble("failed");
+  if (state === "refused") {
+    // The agent's only move would be to wait for a deployment that will not come.
+    const isDeployment = (kind === "deploy" || kind === "observe_deployment") && !whyForbidden(policy, kind);
+    return isDeployment && !(error instanceof RefusalWithRemedy) ? describeRefusal(effect) : undefined;
+  }
+  if (error instanceof ProviderError && error.isLasting) {
+    const mayLag = error.status === 404 && idleMs < ROUTINE_LIMITS.missingPolls * pollMs(env);
+    return mayLag ? undefined : trouble("was sent, but its result cannot be read");
+  }
+  if (finding?.patienceMs === ROUTINE_LIMITS.peopleMs) {
+    // Nobody is asked to merge a pull request that could not be marked ready.
+    const [refusal] = standingRefusals(policy, effectsOf(store, occurrence));
+    if (refusal?.kind === "request_review" && kind !== "merge_pr") return describeRefusal(refusal);
+  }
+  // A failed poll must not cut short a long wait for people.
+  const usualMs = finding || attempted_at ? ROUTINE_LIMITS.machineMs : ROUTINE_LIMITS.peopleMs;
+  const patienceMs = state === "unknown" ? ROUTINE_LIMITS.unknownMs : (finding?.patienceMs ?? usualMs);
+  return idleMs > patienceMs ? trouble(`is still ${state}`) : undefined;
 }
 
 async function look(store: Store, step: Step): Promise<Finding | undefined> {
@@ -108,8 +141,7 @@ async function attempt(store: Store, step: Step, write: Write): Promise<void> {
 /** Before the attempt, a clear no is final. After it, no error says anything about the write. */
 function noteError(store: Store, effect: Effect, error: Error): void {
   if (!isOpen(effect)) return;
-  const isPassing =
-    error instanceof ProviderError && (!error.isRejection || error.retryAfterMs !== undefined);
+  const isPassing = error instanceof ProviderError && !error.isLasting;
   const note = isCrewLoopError(error) ? `${error.message} ${error.help}` : error.message;
   if (isPassing || effect.attempted_at) return void updateEffect(store, effect.id, { note });
   // Once a deployment is being followed, losing sight of it is a person's business.
@@ -119,8 +151,11 @@ function noteError(store: Store, effect: Effect, error: Error): void {
 
 function noteFinding(store: Store, effect: Effect, { state, note, result }: Finding): void {
   if (state === "absent") {
-    const why = note ?? "The provider shows no sign of the write. It is not sent again.";
-    return void updateEffect(store, effect.id, { note: why });
+    // What the provider answered to the write stays in the note.
+    const why = effect.note?.endsWith(NO_SIGN)
+      ? effect.note
+      : [effect.note, NO_SIGN].filter(Boolean).join("\n");
+    return void updateEffect(store, effect.id, { note: note ?? why });
   }
   const writes = HANDLERS[effect.kind].readBack !== undefined;
   const isUnsent = state === "waiting" && writes && !effect.attempted_at;

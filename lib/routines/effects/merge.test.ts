@@ -136,7 +136,7 @@ describe("a merge", () => {
 
 describe("a deployment is refused when", () => {
   const set = (changes) => () => Object.assign(world.render.service, changes);
-  beforeAll(() => rig.begin({}, TO_MERGE), 60_000);
+  beforeEach(() => rig.begin({}, TO_MERGE), 60_000);
 
   test.each([
     ["auto-deploy is on", set({ autoDeploy: "yes" }), "auto-deploy on"],

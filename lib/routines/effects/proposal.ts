@@ -44,12 +44,12 @@ export const upload: Handler = {
     refuseClosingWords(step);
     if (!step.effect.result.head_sha)
       step.record({ branch, ...(await repository.snapshot(base_sha, step.effect.input.message as string)) });
-    if (await step.github.branchHead(branch)) refuse(`The branch ${branch} already exists.`);
+    if (await step.github.findBranchHead(branch)) refuse(`The branch ${branch} already exists.`);
     const commit = step.effect.result.head_sha as string;
     return () => repository.pushNewBranch(remote, commit, branch);
   },
   async readBack({ github, occurrence, effect }) {
-    const head = await github.branchHead(occurrence.branch);
+    const head = await github.findBranchHead(occurrence.branch);
     if (!head) return { state: "absent" };
     return head === effect.result.head_sha
       ? { state: "succeeded" }

@@ -28,8 +28,13 @@ export interface Handler {
   readBack?(step: Step): Promise<Finding>;
 }
 
-export function refuse(message: string, help: string = "Leave this step to a person."): never {
-  throw new CrewLoopError(message, help);
+/** A refusal whose help tells the agent how to go on. */
+export class RefusalWithRemedy extends CrewLoopError {}
+
+export function refuse(message: string, remedy?: string): never {
+  throw remedy
+    ? new RefusalWithRemedy(message, remedy)
+    : new CrewLoopError(message, "Leave this step to a person.");
 }
 
 export const wait = (note: string): Finding => ({ state: "waiting", note });

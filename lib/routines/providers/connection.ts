@@ -1,4 +1,5 @@
 import { CrewLoopError } from "../../base/errors.ts";
+import { redact } from "../../secrets/credentials.ts";
 import { ROUTINE_LIMITS } from "../limits.ts";
 import { isPrivateTransport } from "../policy.ts";
 
@@ -34,6 +35,19 @@ export function connectionTo(service: keyof typeof SERVICES, env: NodeJS.Process
   return { url: url.href.replace(/\/$/, ""), token };
 }
 
+/** The token as git sends it. */
+export const gitLogin = ({ token }: Connection): string => btoa(`x-access-token:${token}`);
+
+/** A provider's words, fit to store and show. They are masked before they are cut, so no part of a secret is left. */
+export function quotable(words: string, connection: Connection): string {
+  const text = redact(
+    words.replaceAll(gitLogin(connection), "***").replaceAll(connection.token, "***"),
+  ).trim();
+  const half = ROUTINE_LIMITS.quotedCharacters / 2;
+  // A remote gives its reason first, and git its verdict last.
+  return text.length > 2 * half ? `${text.slice(0, half)}…${text.slice(-half)}` : text;
+}
+
 /** A request that did not succeed. It holds no request or headers, so it is safe to store and print. */
 export class ProviderError extends Error {
   /** Absent when no answer came. */
@@ -43,11 +57,11 @@ export class ProviderError extends Error {
 
   constructor(
     message: string,
-    { token }: Connection,
+    connection: Connection,
     status?: number,
     headers: Record<string, unknown> = {},
   ) {
-    super(message.replaceAll(token, "***").slice(0, 500));
+    super(quotable(message, connection));
     this.status = status;
     const isSpent = headers["x-ratelimit-remaining"] === "0";
     if (status === 429 || (status === 403 && (isSpent || headers["retry-after"]))) {
@@ -59,6 +73,11 @@ export class ProviderError extends Error {
   /** The provider said no, so nothing was written. After anything else, something may have been. */
   get isRejection(): boolean {
     return this.status !== undefined && this.status >= 400 && this.status < 500 && this.status !== 408;
+  }
+
+  /** A no that waiting does not change. */
+  get isLasting(): boolean {
+    return this.isRejection && this.retryAfterMs === undefined;
   }
 }
 

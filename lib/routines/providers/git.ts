@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { allowedEnvironment } from "../../agents/environment.ts";
 import { CrewLoopError, systemCode } from "../../base/errors.ts";
 import { ROUTINE_LIMITS } from "../limits.ts";
-import type { Connection } from "./connection.ts";
+import { type Connection, gitLogin, quotable } from "./connection.ts";
 
 export interface GitOptions {
   cwd: string;
@@ -19,6 +19,17 @@ export class GitError extends CrewLoopError {
     super(message, "Check the repository, the base branch, the token's permissions and the network.");
     this.stdout = stdout;
   }
+}
+
+/** Git answers a 401 by asking for a login, and reports only that it could not. */
+const ASKED_FOR_LOGIN = /could not read Username for .*/;
+const TOKEN_REFUSED = "the token was not accepted (HTTP 401)";
+
+/** The status with which the remote ended a git command, if git tells it. */
+export function httpStatusOf({ message }: Error): number | undefined {
+  if (/^fatal: repository '.*' not found$/m.test(message)) return 404;
+  const [, status] = /(?:fatal|error): .*(?:returned error: |HTTP )(\d{3})\b/.exec(message) ?? [];
+  return Number(status) || undefined;
 }
 
 const NOWHERE = "/dev/null";
@@ -44,9 +55,8 @@ export function git(args: string[], { cwd, input, env, remote }: GitOptions): Pr
   if (remote) {
     // Plain http is for loopback alone, and a proxy would take the credential off this machine.
     if (remote.url.startsWith("http:")) settings.push(["http.proxy", ""]);
-    const login = Buffer.from(`x-access-token:${remote.token}`).toString("base64");
     // curl sends a request again by itself when a reused connection dies, so none is reused.
-    for (const header of [`Authorization: Basic ${login}`, "Connection: close"])
+    for (const header of [`Authorization: Basic ${gitLogin(remote)}`, "Connection: close"])
       settings.push(["http.extraHeader", header]);
   }
   const environment = {
@@ -74,13 +84,9 @@ export function git(args: string[], { cwd, input, env, remote }: GitOptions): Pr
         if (!error) return resolve(stdout);
         if (systemCode(error))
           return reject(new CrewLoopError("Git could not be started.", "Install git 2.32 or later."));
-        const cause = String(stderr).trim().slice(-400) || "it was stopped";
-        reject(
-          new GitError(
-            `git ${args[0]} failed: ${remote ? cause.replaceAll(remote.token, "***") : cause}`,
-            String(stdout),
-          ),
-        );
+        const words = String(stderr).replace(ASKED_FOR_LOGIN, TOKEN_REFUSED).trim();
+        const cause = (remote ? quotable(words, remote) : words.slice(-400)) || "it was stopped";
+        reject(new GitError(`git ${args[0]} failed: ${cause}`, String(stdout)));
       },
     );
     // If git ends without reading, its status says why.

@@ -17,6 +17,7 @@ export interface MergeState {
 }
 
 const PAGE_SIZE = 100;
+const DENIALS = ["FORBIDDEN", "NOT_FOUND", "INSUFFICIENT_SCOPES", "UNPROCESSABLE"];
 const MERGE_STATE =
   "query ($id: ID!) { node(id: $id) { ... on PullRequest { isMergeQueueEnabled reviewDecision } } }";
 const MARK_READY =
@@ -40,9 +41,14 @@ export class GitHub {
     });
   }
 
-  async branchHead(branch: string): Promise<string | undefined> {
-    const ref = this.#rest<Reply<"git/ref/{ref}">>("GET", "git/ref/{ref}", { ref: `heads/${branch}` });
-    return (await ref.catch(ignoreMissing))?.object.sha;
+  async branchHead(branch: string): Promise<string> {
+    const ref = await this.#rest<Reply<"git/ref/{ref}">>("GET", "git/ref/{ref}", { ref: `heads/${branch}` });
+    return ref.object.sha;
+  }
+
+  /** For a branch that need not exist. */
+  findBranchHead(branch: string): Promise<string | undefined> {
+    return this.branchHead(branch).catch(ignoreMissing);
   }
 
   commit(commit_sha: string): Promise<Reply<"git/commits/{commit_sha}">> {
@@ -107,7 +113,13 @@ export class GitHub {
         ...parameters,
         headers: { "x-github-api-version": "2022-11-28" },
       })
-      .catch((error) => this.#fail(error.message, error.response?.status, error.response?.headers));
+      .catch(({ message, response }) =>
+        this.#fail(
+          response ? `${message} (${response.status} to ${method} ${path})${adviceOn(response)}` : message,
+          response?.status,
+          response?.headers,
+        ),
+      );
     if (status >= 300) this.#fail("The repository has moved. Give its new name in the policy.", 410);
     // Octokit gives an empty text for a body that was cut short.
     return typeof data === "object" ? data : this.#fail("The reply was incomplete.");
@@ -116,7 +128,7 @@ export class GitHub {
   async #graphql<Data>(query: string, id: string): Promise<Data> {
     const data = await this.#octokit.graphql<Data>(query, { id }).catch((error) => {
       // These come with status 200. Any other error may have followed the write.
-      const isDenied = ["FORBIDDEN", "NOT_FOUND", "INSUFFICIENT_SCOPES"].includes(error.errors?.[0]?.type);
+      const isDenied = DENIALS.includes(error.errors?.[0]?.type);
       return this.#fail(error.message, isDenied ? 403 : error.response?.status, error.response?.headers);
     });
     return data ?? this.#fail("The reply was incomplete.");
@@ -125,6 +137,12 @@ export class GitHub {
   #fail(message: string, status?: number, headers?: Record<string, unknown>): never {
     throw new ProviderError(`GitHub: ${message}`, this.#connection, status, headers);
   }
+}
+
+function adviceOn({ status, headers }: { status: number; headers: Record<string, unknown> }): string {
+  const permissions = headers["x-accepted-github-permissions"];
+  if (status === 403 && permissions) return `. This request needs the token permission ${permissions}.`;
+  return status === 404 ? ". GitHub also answers so when the token cannot see the repository." : "";
 }
 
 function ignoreMissing(error: ProviderError): undefined {

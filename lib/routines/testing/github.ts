@@ -10,6 +10,12 @@ type Route = (parameter: string, body: Json, query: URLSearchParams) => [status:
 
 const MISSING: ReturnType<Route> = [404, { message: "Not Found" }];
 
+/** GitHub's answer to a fine-grained token that lacks a permission. */
+export function lacksPermission(permission: string): Answer {
+  const message = "Resource not accessible by personal access token";
+  return [403, { message }, { "x-accepted-github-permissions": permission }];
+}
+
 function paged(items: Json[], query: URLSearchParams): Json[] {
   const size = Math.min(Number(query.get("per_page") ?? 30), 100);
   return items.slice((Number(query.get("page") ?? 1) - 1) * size).slice(0, size);

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type FileTree, writeTree } from "../../base/file-tree.ts";
 import type { Answer, Call } from "./loopback.ts";
@@ -33,6 +33,12 @@ export class Remote {
     const sha = this.git("commit-tree", `${source}^{tree}`, "-p", branch, "-m", `Onto ${branch}`);
     this.git("update-ref", `refs/heads/${branch}`, sha);
     return sha;
+  }
+
+  setHook(name: string, script: string): void {
+    const folder = join(this.#folder, ".git/hooks");
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, name), script, { mode: 0o755 });
   }
 
   respond({ url, body }: Call): Answer {

@@ -1,12 +1,6 @@
 import { Repeat } from "lucide-react";
 import type { ReactNode } from "react";
-import type {
-  OccurrenceView,
-  Reply,
-  RequestInput,
-  RequestName,
-  RoutineView,
-} from "../../../routines/requests.ts";
+import type { OccurrenceView, RoutineView } from "../../../routines/requests.ts";
 import type { RoutineFile } from "../../../routines/routine.generated.ts";
 import {
   describeForce,
@@ -19,16 +13,11 @@ import { visible } from "../../../workspace/wording.ts";
 import { Age } from "../parts/Age.tsx";
 import { Empty } from "../parts/Empty.tsx";
 import { hrefOf, useRoute } from "../route.ts";
-import { type Asked, changeAt, useAnswer } from "../workspace/ask.ts";
 import { Form, Frame, Group, Item, Loaded, State, Title, useNumber, Written } from "../workspace/parts.tsx";
-
-const useAsk = <Name extends RequestName>(name: Name, input: RequestInput<Name>): Asked<Reply<Name>> =>
-  useAnswer(`/routines/${name}`, input);
-const change = <Name extends RequestName>(name: Name, input: RequestInput<Name>): Promise<Reply<Name>> =>
-  changeAt(`/routines/${name}`, input);
+import { change, useAsk } from "./ask.ts";
+import { occurrenceHref, occurrenceItem } from "./occurrence-item.tsx";
 
 const isOver = ({ state }: OccurrenceView): boolean => state === "done" || state === "closed";
-const occurrenceHref = (id: number): string => hrefOf("routines", { occurrence: String(id) });
 
 export function RoutinesPage(): ReactNode {
   const [name, id] = [useRoute().params.get("name"), useNumber("occurrence")];
@@ -97,17 +86,7 @@ function RoutineDetail({ name }: { name: string }): ReactNode {
               </Form>
             )}
             <Group title="Occurrences">
-              {occurrences.map(({ id, state, created_at, effects }) => (
-                <Item
-                  key={id}
-                  href={occurrenceHref(id)}
-                  title={`Occurrence ${id}`}
-                  state={OCCURRENCE_STATES[state]}
-                >
-                  <Age time={Date.parse(created_at)} />
-                  {effects.slice(-1).map((effect) => ` · ${effect.kind}: ${effect.state}`)}
-                </Item>
-              ))}
+              {occurrences.map((occurrence) => occurrenceItem(occurrence, `Occurrence ${occurrence.id}`))}
             </Group>
             <Version heading={`Version ${latest}`} definition={definition} />
             {active !== latest && (
@@ -157,7 +136,9 @@ function OccurrenceDetail({ id }: { id: number }): ReactNode {
               <a href={hrefOf("tasks", { id: String(task) })}>task {task}</a> ·{" "}
               <Age time={Date.parse(created_at)} />
             </span>
-            {note && <p className="callout tone-error">{visible(note)}</p>}
+            {note && (
+              <p className={state === "done" ? "callout" : "callout written tone-error"}>{visible(note)}</p>
+            )}
             {effects.length === 0 && <p className="aside">No effects.</p>}
             <Group title="Effects">
               {effects.map((effect) => (

@@ -1,11 +1,15 @@
 import { Inbox } from "lucide-react";
 import type { ReactNode } from "react";
+import type { RoutineView } from "../../../routines/requests.ts";
 import type { Checkpoint } from "../../../workspace/checkpoints.ts";
 import type { Email } from "../../../workspace/emails.ts";
-import { describeAuthor } from "../../../workspace/wording.ts";
+import type { Reply } from "../../../workspace/requests.ts";
+import { describeAuthor, ROUTINE_AUTHOR } from "../../../workspace/wording.ts";
 import { Age } from "../parts/Age.tsx";
 import { Empty } from "../parts/Empty.tsx";
 import { hrefOf } from "../route.ts";
+import { useAsk as useAskRoutines } from "../routines/ask.ts";
+import { occurrenceItem } from "../routines/occurrence-item.tsx";
 import { useAsk } from "./ask.ts";
 import { CheckpointView } from "./CheckpointView.tsx";
 import { EmailView } from "./EmailView.tsx";
@@ -31,6 +35,7 @@ export function checkpointItem(checkpoint: Checkpoint & { title?: string }): Rea
 /** Nothing opens by itself, so that no new email can slip under a click that was meant for another. */
 export function InboxPage(): ReactNode {
   const [email, checkpoint] = [useNumber("email"), useNumber("checkpoint")];
+  const routines = useAskRoutines("routines", {});
   const detail = email ? (
     <EmailView key={email} id={email} />
   ) : (
@@ -39,19 +44,36 @@ export function InboxPage(): ReactNode {
   return (
     <Frame title="Inbox" about="No email is sent, and no task handed on, until you decide." detail={detail}>
       <Loaded asked={useAsk("inbox", {})}>
-        {({ emails, checkpoints, decided }) => (
-          <>
-            {emails.length + checkpoints.length === 0 && (
-              <Empty icon={Inbox} title="Nothing waits for you">
-                <p>The emails that agents draft and the checkpoints that they propose arrive here.</p>
-              </Empty>
-            )}
-            <Group title="Emails to approve">{emails.map(emailItem)}</Group>
-            <Group title="Checkpoints to review">{checkpoints.map(checkpointItem)}</Group>
-            <Group title="Decided emails">{decided.map(emailItem)}</Group>
-          </>
-        )}
+        {(inbox) => <Loaded asked={routines}>{(all) => <Waiting {...inbox} routines={all} />}</Loaded>}
       </Loaded>
     </Frame>
+  );
+}
+
+function Waiting({
+  emails,
+  checkpoints,
+  decided,
+  routines,
+}: Reply<"inbox"> & { routines: RoutineView[] }): ReactNode {
+  const stopped = routines
+    .flatMap(({ occurrences }) => occurrences)
+    .filter(({ state }) => state === "needs_person");
+  // An occurrence is shown in place of the checkpoint that announces it.
+  const proposals = checkpoints.filter(({ author }) => author !== ROUTINE_AUTHOR);
+  return (
+    <>
+      {stopped.length + emails.length + proposals.length === 0 && (
+        <Empty icon={Inbox} title="Nothing waits for you">
+          <p>The emails that agents draft and the checkpoints that they propose arrive here.</p>
+        </Empty>
+      )}
+      <Group title="Routines that need a person">
+        {stopped.map((one) => occurrenceItem(one, `Occurrence ${one.id} of ${one.routine}`))}
+      </Group>
+      <Group title="Emails to approve">{emails.map(emailItem)}</Group>
+      <Group title="Checkpoints to review">{proposals.map(checkpointItem)}</Group>
+      <Group title="Decided emails">{decided.map(emailItem)}</Group>
+    </>
   );
 }

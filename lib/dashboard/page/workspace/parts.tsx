@@ -82,11 +82,14 @@ export function Item({
   href,
   title,
   state,
+  cause,
   children,
 }: {
   href: string;
   title: string;
   state?: string;
+  /** Why it is in that state. */
+  cause?: string | null;
   children: ReactNode;
 }): ReactNode {
   return (
@@ -94,6 +97,7 @@ export function Item({
       <a href={href} aria-current={href === location.hash ? "true" : undefined}>
         <strong className="clip">{visible(title)}</strong>
         {state && <State state={state} />}
+        {cause && <span className="cause written">{visible(cause)}</span>}
         <span className="aside clip">{children}</span>
       </a>
     </li>
@@ -116,6 +120,7 @@ const TONES: Record<string, Tone> = {
   "in force": "accent",
   parked: "warning",
   waiting: "warning",
+  refused: "warning",
   "needs a person": "error",
 };
 
