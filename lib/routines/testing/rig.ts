@@ -40,7 +40,8 @@ export const eventually = <Value>(look: () => Value | Promise<Value>): Promise<V
 async function post(url: string, token: string, input: object): Promise<Reply> {
   const response = await fetch(url, {
     method: "POST",
-    headers: { authorization: `Bearer ${token}` },
+    // A kept connection can time out unnoticed while a test blocks on the command line.
+    headers: { authorization: `Bearer ${token}`, connection: "close" },
     body: JSON.stringify(input),
   });
   return { status: response.status, body: await response.json() };
