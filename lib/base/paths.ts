@@ -14,6 +14,11 @@ export function relativePosix(from: string, to: string): string {
   return (isPlainlyBelow ? to.slice(from.length + 1) : relative(from, to)).replaceAll(sep, "/");
 }
 
+/** The same for any two names that some disk cannot tell apart. */
+export function diskKey(name: string): string {
+  return name.normalize().toLowerCase();
+}
+
 /** `path`, then each folder above it up to the root. */
 export function* ancestors(path: string): Generator<string> {
   for (let current = path; ; current = dirname(current)) {

@@ -7,10 +7,10 @@ import { LIMITS } from "../base/limits.ts";
 import { tempTree } from "../base/testing.ts";
 import { loadCollection } from "../skill/collection.ts";
 import { skillText, withBody } from "../validate/example.ts";
+import { REASONS } from "../validate/shipped/policy.ts";
 import { createBundler } from "./bundle.ts";
 import { chooseSkills } from "./choose.ts";
 import { folderName } from "./names.ts";
-import { REASONS } from "./policy.ts";
 import { bundleSort, bundlesIn, pathsOf, reasonsOf } from "./testing.ts";
 
 const empty = (folder, ...names) => Object.fromEntries(names.map((name) => [`${folder}/${name}`, ""]));

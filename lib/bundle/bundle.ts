@@ -4,11 +4,14 @@ import type { Collection } from "../skill/collection.ts";
 import { SKILL_FILE } from "../skill/discover.ts";
 import { followLink } from "../skill/disk.ts";
 import type { Skill } from "../skill/skill.ts";
+import type { Finding } from "../validate/finding.ts";
 import { describeFault } from "../validate/read-fault.ts";
-import { Contents } from "./contents.ts";
+import { Contents } from "../validate/shipped/contents.ts";
+import { Policy, realPath } from "../validate/shipped/policy.ts";
+import { relink } from "../validate/shipped/relink.ts";
+import { textOf } from "../validate/shipped/texts.ts";
+import { createLeakFinder } from "./leaks.ts";
 import { folderName } from "./names.ts";
-import { Policy, realPath } from "./policy.ts";
-import { relink } from "./relink.ts";
 
 export interface BundleFile {
   /** Within the skill, with forward slashes. */
@@ -30,6 +33,8 @@ export interface SkillBundle {
   leftOut: { path: string; reason: string }[];
   /** Why the skill cannot be packaged at all. It then has no files, and `refusals` reports this for every agent. */
   fault?: { message: string; help: string };
+  /** The credentials that it would give away, each with the absolute path of its file. These too leave it with no files. */
+  leaks?: Finding[];
 }
 
 export interface Bundler {
@@ -45,18 +50,29 @@ export interface BundlerOptions {
 
 export function createBundler({ disk }: Collection, { dotfiles = true }: BundlerOptions = {}): Bundler {
   const policy = new Policy(disk, dotfiles);
+  const findLeaks = createLeakFinder();
 
-  function gather(skill: Skill): Pick<SkillBundle, "files" | "leftOut"> {
+  function gather(skill: Skill): Pick<SkillBundle, "files" | "leftOut" | "leaks"> {
     if (skill.file.fault) {
       const { message, help } = describeFault(skill.file, skill.file.fault);
       throw new CrewLoopError(message.replace("The file", `Its ${SKILL_FILE}`), help);
     }
     const contents = new Contents(skill, disk, policy);
     relink(contents, skill, disk);
+    const members = [...contents.members.values()];
+    const files = members.map(({ path, real, relinked, stored: { bytes, executable } }) => ({
+      path,
+      source: real,
+      content: relinked ?? bytes,
+      executable,
+    }));
+    const leaks = findLeaks(
+      skill,
+      members.flatMap((member) => textOf(member, skill) ?? []),
+    );
     return {
-      files: [...contents.members.values()]
-        .map(({ path, real, content, executable }) => ({ path, source: real, content, executable }))
-        .sort(byPath),
+      files: leaks.length > 0 ? [] : files.sort(byPath),
+      leaks,
       leftOut: [...contents.leftOut].map(([path, reason]) => ({ path, reason })).sort(byPath),
     };
   }
@@ -68,7 +84,9 @@ export function createBundler({ disk }: Collection, { dotfiles = true }: Bundler
         return { name, skill, ...gather(skill) };
       } catch (error) {
         if (!isCrewLoopError(error)) throw error;
-        return { name, skill, files: [], leftOut: [], fault: { message: error.message, help: error.help } };
+        const fault = { message: error.message, help: error.help };
+        // A site still shows the text of a skill that has no download.
+        return { name, skill, files: [], leftOut: [], fault, leaks: findLeaks(skill, [skill.file]) };
       }
     },
     mayPublish(path, skill) {

@@ -16,7 +16,7 @@ test("agrees with validating the written output, on the examples of every rule",
   const withSkills = trees.filter((tree) => Object.keys(tree).some((path) => /skill\.md$/i.test(path)));
   let refused = 0;
   for (const bundle of withSkills.flatMap((tree) => bundlesIn(tempTree(tree)))) {
-    if (bundle.fault) continue;
+    if (bundle.fault || bundle.leaks.length > 0) continue;
     const output = bundle.files.map(({ path, content }) => [
       join(".claude/skills", bundle.name, path),
       content,

@@ -37,9 +37,10 @@ const DROPS: readonly Rule[] = [
 ];
 const UPLOAD: readonly Rule[] = [...DROPS, type, extraKey, angleBrackets];
 
-/** Why an agent, or any of several, would drop the packaged skill. No config file or comment can silence these. */
+/** Why a skill cannot be packaged for an agent, or for any of several. A config file or comment can overrule only a leak. */
 export function refusals(bundle: SkillBundle, agent: Agent | readonly Agent[]): Finding[] {
   const agents = [agent].flat();
+  if (bundle.leaks?.length) return bundle.leaks.map((leak) => ({ ...leak, file: show(leak.file) }));
   if (!bundle.fault) return check(bundle, agents, DROPS).filter(({ droppedBy }) => droppedBy);
   const rule = { id: "bundle/refused", severity: "error" } as const;
   const finding = toFinding(rule, bundle.fault, bundle.skill.file, { agents, show });

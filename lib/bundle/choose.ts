@@ -1,10 +1,10 @@
-import { relativePosix } from "../base/paths.ts";
+import { diskKey, relativePosix } from "../base/paths.ts";
 import type { Collection } from "../skill/collection.ts";
 import type { Disk } from "../skill/disk.ts";
 import { uniqueIds } from "../skill/ids.ts";
 import { isPackOutput } from "../skill/pack-output.ts";
 import type { Skill } from "../skill/skill.ts";
-import { diskKey, folderName } from "./names.ts";
+import { folderName } from "./names.ts";
 
 export interface Choice {
   /** One skill for each folder name, in the collection's order. */

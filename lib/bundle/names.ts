@@ -13,8 +13,3 @@ export function folderName(name: string): string {
         .replace(/[-\p{Cs}]+$/u, "");
   return WINDOWS_DEVICE.test(folder) ? `skill-${folder}` : folder || "skill";
 }
-
-/** The same for any two names that some disk cannot tell apart. */
-export function diskKey(name: string): string {
-  return name.normalize().toLowerCase();
-}

@@ -1,6 +1,8 @@
 import {
+  cpSync,
   lstatSync,
   mkdirSync,
+  mkdtempSync,
   readdirSync,
   readFileSync,
   rmdirSync,
@@ -11,37 +13,67 @@ import {
 import { dirname, join, posix } from "node:path";
 import { CrewLoopError } from "../base/errors.ts";
 import { ancestors } from "../base/paths.ts";
-import { violations } from "../base/schema.ts";
-import { compareText, printable } from "../base/words.ts";
-import { writeFileAtomic } from "../base/write-file.ts";
+import { stateFolder } from "../base/state.ts";
+import { compareText, list, printable } from "../base/words.ts";
 import { followLink } from "../skill/disk.ts";
 import { PACK_RECORD, PLUGIN_FOLDER } from "../skill/pack-output.ts";
 import { modeOf } from "./archive.ts";
 import type { BundleFile } from "./bundle.ts";
-import { checkPackRecord, type PackRecord } from "./pack-record.generated.ts";
+import { fingerprint, type Recorded, readRecord, writeRecord } from "./record.ts";
 
 /** Files by path within the output folder. */
 export type Output = Map<string, Pick<BundleFile, "content" | "executable">>;
 
-/** Replaces what an earlier pack wrote in a folder. If anything else is in the way, it changes nothing. */
-export function writeOutput(out: string, output: Output): void {
+/** Copies of replaced files, by their paths within the output folder. */
+export interface Backup {
+  folder: string;
+  paths: string[];
+}
+
+/** Replaces what an earlier pack wrote in a folder. If an edit or anything else is in the way, it changes nothing. */
+export function writeOutput(out: string, output: Output, force: boolean): Backup | undefined {
   const kind = followLink(out);
   if (kind && kind !== "folder") throw inTheWay(out);
   const earlier = readRecord(out);
-  if (!earlier && output.size === 0) return;
-  const ours = new Set(earlier);
+  if (!earlier && output.size === 0) return undefined;
+  const ours = new Set(earlier?.keys());
   const paths = [...output.keys()];
   checkRoom(out, paths, ours);
   if (!earlier && followLink(join(out, PLUGIN_FOLDER))) throw inTheWay(join(out, PLUGIN_FOLDER));
+  const backup = earlier && protectEdits(out, earlier, output, force);
 
-  // Recorded before they are written, so that the next run can clear up after one that was killed.
-  writeRecord(out, [...ours, ...paths]);
+  // In this order the record covers every file, wherever a run is killed.
   for (const path of ours) if (entryAt(join(out, path))?.isDirectory() === false) unlinkSync(join(out, path));
   for (const folder of foldersOf(ours).reverse()) removeIfEmpty(join(out, folder));
+  writeRecord(out, output);
   for (const folder of foldersOf(paths)) mkdirSync(join(out, folder), { recursive: true });
   for (const [path, file] of output)
     writeFileSync(join(out, path), file.content, { mode: modeOf(file), flag: "wx" });
-  writeRecord(out, paths);
+  return backup;
+}
+
+/** Refuses a known edit unless forced. Where the record is too old to tell, whatever would be lost is backed up. */
+function protectEdits(out: string, earlier: Recorded, output: Output, force: boolean): Backup | undefined {
+  const paths = [...earlier.keys()].filter((path) => {
+    const stats = entryAt(join(out, path));
+    if (!stats || stats.isDirectory()) return false;
+    if (!stats.isFile()) return true;
+    const [present, next] = [fingerprint(readFileSync(join(out, path))), output.get(path)];
+    return present !== earlier.get(path) && !(next && present === fingerprint(next.content));
+  });
+  if (paths.length === 0) return undefined;
+  const edited = paths.filter((path) => earlier.get(path) !== undefined);
+  if (edited.length > 0 && !force) {
+    throw new CrewLoopError(
+      `In ${printable(out)}, ${printable(list(edited))} changed since the last pack. Nothing was changed.`,
+      "Add --force to replace your edits and keep a backup, or choose another folder with --out.",
+    );
+  }
+  const backups = join(stateFolder({ create: true }), "backups");
+  mkdirSync(backups, { recursive: true });
+  const folder = mkdtempSync(join(backups, `${new Date().toISOString().replaceAll(":", "-")}-pack-`));
+  for (const path of paths) cpSync(join(out, path), join(folder, path), { verbatimSymlinks: true });
+  return { folder, paths };
 }
 
 function checkRoom(out: string, paths: readonly string[], ours: ReadonlySet<string>): void {
@@ -52,10 +84,14 @@ function checkRoom(out: string, paths: readonly string[], ours: ReadonlySet<stri
     const isUsable = !stats || stats.isDirectory() || (stats.isFile() && ours.has(folder));
     if (!isUsable) throw inTheWay(join(out, folder));
   }
-  for (const path of paths) {
+  // A folder can give way to a file only if it holds nothing of the user's.
+  const checkOurs = (path: string): void => {
     const stats = entryAt(join(out, path));
     if (stats && !(stats.isDirectory() ? ourFolders : ours).has(path)) throw inTheWay(join(out, path));
-  }
+    if (stats?.isDirectory()) for (const name of readdirSync(join(out, path))) checkOurs(`${path}/${name}`);
+  };
+  for (const path of paths) checkOurs(path);
+  if (entryAt(join(out, PACK_RECORD))?.isFile() === false) throw inTheWay(join(out, PACK_RECORD));
 }
 
 /** The folders above some files, each after its parent. */
@@ -77,28 +113,6 @@ function isFolder(path: string): boolean {
 
 function removeIfEmpty(folder: string): void {
   if (isFolder(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
-}
-
-function readRecord(out: string): string[] | undefined {
-  const path = join(out, PACK_RECORD);
-  if (followLink(path) !== "file") return undefined;
-  const help = "Delete the earlier output yourself, or choose another folder with --out.";
-  let data: unknown;
-  try {
-    data = JSON.parse(new TextDecoder().decode(readFileSync(path)));
-  } catch (cause) {
-    throw new CrewLoopError(`Cannot read ${path}: ${(cause as Error).message}`, help, { cause });
-  }
-  const [violation] = violations(checkPackRecord, data);
-  if (violation) throw new CrewLoopError(`${path}: ${violation.message}`, `${violation.help} ${help}`);
-  return (data as PackRecord).files;
-}
-
-function writeRecord(out: string, paths: readonly string[]): void {
-  const path = join(out, PACK_RECORD);
-  if (entryAt(path)?.isFile() === false) throw inTheWay(path);
-  const record: PackRecord = { version: 1, files: [...new Set(paths)].sort(compareText) };
-  writeFileAtomic(path, `${JSON.stringify(record, null, 2)}\n`);
 }
 
 function inTheWay(path: string): CrewLoopError {

@@ -4,30 +4,30 @@ import { count, list, printable } from "../base/words.ts";
 import type { Collection } from "../skill/collection.ts";
 import { ARCHIVE_EXTENSION, PLUGIN_FOLDER } from "../skill/pack-output.ts";
 import { groupByShelf } from "../skill/shelves.ts";
+import { REASONS } from "../validate/shipped/policy.ts";
+import { describeIgnoredSkills, describeOmissions } from "./omissions.ts";
 import type { PackResult } from "./pack.ts";
-import { REASONS } from "./policy.ts";
 
 type Show = (path: string) => string;
 
 /** More names than this are counted and not listed. */
 const NAMED = 5;
-/** Nobody misses these. */
-const UNREMARKABLE: readonly string[] = [REASONS.junk, REASONS.packed];
 
 /** What a pack did, for people. Refusals come last, where they are seen. */
-export function describePack(result: PackResult, { dangling, unlisted }: Collection, cwd: string): string {
+export function describePack(result: PackResult, collection: Collection, cwd: string): string {
+  const { dangling, unlisted } = collection;
   const show: Show = (path) => relativePosix(cwd, path) || ".";
   const sections = [
     describeCopies(result, show),
     [
       ...dangling.map((path) => `Skipped ${show(path)}, which ${REASONS.dangling}.`),
       ...[...unlisted].map(([path, code]) => `Skipped ${show(path)}, which cannot be listed (${code}).`),
-      ...result.packed.flatMap(({ bundle: { name, leftOut } }) =>
-        leftOut
-          .filter(({ reason }) => !UNREMARKABLE.includes(reason))
-          .map(({ path, reason }) => `${name}: left out ${path}, which ${reason}.`),
+      ...describeIgnoredSkills(collection, show),
+      ...result.packed.flatMap(({ bundle }) =>
+        describeOmissions(bundle).map((clause) => `${bundle.name}: ${clause}.`),
       ),
     ],
+    describeBackup(result),
     describeUploads(result),
     result.refused.flatMap(({ skill, findings }) => [
       `Refused ${skill.name}:`,
@@ -50,6 +50,11 @@ function describeCopies({ copies }: PackResult, show: Show): string[] {
   return lines.length > 0 ? ["Skills that share a name are packed once. Passed over:", ...lines] : [];
 }
 
+function describeBackup({ backup }: PackResult): string[] {
+  if (!backup) return [];
+  return [`Backed up what may hold your edits to ${backup.folder}:`, `  ${nameSome(backup.paths)}`];
+}
+
 function describeUploads({ packed }: PackResult): string[] {
   const archives = new Map<string, string[]>();
   for (const { bundle, uploadRefusals } of packed) {
@@ -58,15 +63,16 @@ function describeUploads({ packed }: PackResult): string[] {
       archives.get(message)?.push(bundle.name + ARCHIVE_EXTENSION);
     }
   }
-  const lines = [...archives].map(([message, names]) => {
-    const more = names.length > NAMED ? [`${names.length - NAMED} more`] : [];
-    return `  ${list([...names.slice(0, NAMED), ...more])}: ${message}`;
-  });
+  const lines = [...archives].map(([message, names]) => `  ${nameSome(names)}: ${message}`);
   if (lines.length === 0) return [];
   return [
     "Packed, but Claude's skill upload would refuse these (`crewloop validate --strict` shows each place):",
     ...lines,
   ];
+}
+
+function nameSome(names: readonly string[]): string {
+  return list([...names.slice(0, NAMED), ...(names.length > NAMED ? [`${names.length - NAMED} more`] : [])]);
 }
 
 function summarise({ out, plugin, packed, refused }: PackResult, show: Show): string[] {

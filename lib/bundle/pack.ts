@@ -7,19 +7,21 @@ import type { Collection } from "../skill/collection.ts";
 import { ARCHIVE_EXTENSION, PLUGIN_FOLDER } from "../skill/pack-output.ts";
 import type { Skill } from "../skill/skill.ts";
 import type { Finding } from "../validate/finding.ts";
+import { realDirOf, realPath } from "../validate/shipped/policy.ts";
 import { zipSkill } from "./archive.ts";
 import { createBundler, type SkillBundle } from "./bundle.ts";
 import { refusals, uploadRefusals } from "./check.ts";
 import { type Choice, chooseSkills } from "./choose.ts";
 import { manifestsFor, type PluginInfo } from "./manifests.ts";
-import { type Output, writeOutput } from "./output.ts";
+import { type Backup, type Output, writeOutput } from "./output.ts";
 import { pluginInfo } from "./plugin-info.ts";
-import { realDirOf, realPath } from "./policy.ts";
 
 export interface PackOptions {
   out: string;
   /** Ids of the agents that must load every packed skill, and that get a manifest. Defaults to all. */
   agents?: readonly string[];
+  /** Replace files that were edited since the last pack, after backing them up. */
+  force?: boolean;
 }
 
 export interface PackResult {
@@ -29,6 +31,7 @@ export interface PackResult {
   packed: { bundle: SkillBundle; uploadRefusals: Finding[] }[];
   refused: { skill: Skill; findings: Finding[] }[];
   copies: Choice["copies"];
+  backup?: Backup;
 }
 
 /** Writes a `.skill` file for each skill of a collection, and one plugin folder that holds them all. */
@@ -47,7 +50,7 @@ export function pack(collection: Collection, options: PackOptions): PackResult {
     if (findings.length > 0) result.refused.push({ skill, findings });
     else result.packed.push({ bundle, uploadRefusals: isForClaude ? uploadRefusals(bundle) : [] });
   }
-  writeOutput(out, outputOf(result, agents));
+  result.backup = writeOutput(out, outputOf(result, agents), options.force ?? false);
   return result;
 }
 

@@ -87,6 +87,7 @@ export function createProgram(words?: readonly string[]): Command {
     .argument("[dir]", "a skill, a crew or a folder of skills (default: the working directory)")
     .addOption(agentOption("write manifests and refuse skills for this agent only"))
     .option("--out <dir>", "where to write", "packed")
+    .option("--force", "replace output that you edited, after backing it up")
     .action(lazily(() => import("./commands/pack.ts")));
 
   program

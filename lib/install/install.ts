@@ -6,11 +6,12 @@ import { isInside } from "../base/paths.ts";
 import { createBundler } from "../bundle/bundle.ts";
 import { chooseSkills } from "../bundle/choose.ts";
 import { folderName } from "../bundle/names.ts";
-import { realDirOf } from "../bundle/policy.ts";
+import { describeIgnoredSkills } from "../bundle/omissions.ts";
 import { crewsOf } from "../crew/load.ts";
 import { certainFacts } from "../crew/needs.ts";
 import { explore } from "../crew/places.ts";
 import type { Skill } from "../skill/skill.ts";
+import { realDirOf } from "../validate/shipped/policy.ts";
 import { type CompiledCrew, planCrews } from "./crews.ts";
 import { agentsToInstall } from "./detect.ts";
 import { Folders } from "./folders.ts";
@@ -83,6 +84,8 @@ export function planInstall(scope: Scope, source: Source, options: InstallOption
   }
   for (const [folder, code] of source.collection.unlisted)
     plan.notes.push(`${showPath(folder, scope)} could not be searched for skills (${code}).`);
+  if (!options.skill)
+    plan.notes.push(...describeIgnoredSkills(source.collection, (path) => showPath(path, scope)));
   plan.notes.push(...describeUnlinked(parcels), ...describeTwinsAcrossScopes(plan));
   planCrews(
     plan,

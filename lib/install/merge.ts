@@ -1,4 +1,4 @@
-import { diskKey } from "../bundle/names.ts";
+import { diskKey } from "../base/paths.ts";
 import { foldersAbove } from "./survey.ts";
 
 /** Fingerprints by path. */

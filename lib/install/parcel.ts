@@ -1,19 +1,17 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import type { Agent } from "../agents/agent.ts";
 import { isInside, relativePosix } from "../base/paths.ts";
 import { list } from "../base/words.ts";
 import type { SkillBundle } from "../bundle/bundle.ts";
 import { refusals } from "../bundle/check.ts";
-import { REASONS, realDirOf } from "../bundle/policy.ts";
+import { describeOmissions } from "../bundle/omissions.ts";
+import { realDirOf } from "../validate/shipped/policy.ts";
 import type { Skipped } from "./plan.ts";
 import type { Copy } from "./record.ts";
 import type { Scope } from "./scope.ts";
 import type { Source } from "./source.ts";
 import { fingerprint } from "./survey.ts";
-
-/** Left out without a word. */
-const ROUTINE: readonly string[] = [REASONS.junk, REASONS.ignored, REASONS.packed];
 
 interface Terms {
   scope: Scope;
@@ -59,7 +57,7 @@ export class Parcel {
     };
   }
 
-  /** Whether the agent would leave it out of its list. */
+  /** Whether it would leak a credential, or the agent would leave it out of its list. */
   isRefusedBy(agent: Agent): boolean {
     return refusals(this.bundle, agent).length > 0;
   }
@@ -67,7 +65,7 @@ export class Parcel {
   /** `opening` leads up to the agents' names. */
   refusal(agents: readonly Agent[], opening: string): Skipped {
     const [finding] = agents.flatMap((agent) => refusals(this.bundle, agent));
-    const place = `${relativePosix(this.terms.source.dir, this.bundle.skill.file.path)}:${finding?.line}`;
+    const place = `${relativePosix(this.terms.source.dir, resolve(finding?.file ?? ""))}:${finding?.line}`;
     return {
       name: this.name,
       message: `${opening} ${list(agents.map(({ name }) => name))}. ${place}: ${finding?.message}`,
@@ -77,9 +75,7 @@ export class Parcel {
 
   /** The files that were left out and that it may miss. */
   get omissions(): string[] {
-    return this.bundle.leftOut
-      .filter(({ reason }) => !ROUTINE.includes(reason))
-      .map(({ path, reason }) => `left out ${path}, which ${reason}`);
+    return describeOmissions(this.bundle);
   }
 
   private objectionToLink(): string | undefined {

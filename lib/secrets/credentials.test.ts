@@ -36,6 +36,9 @@ const TOKENS = [
   ["Shopify token", `shpat_${hex(32)}`],
   ["CrewLoop token", `crewloop_${hex(64)}`],
   ["Render API key", `rnd_${noise(28)}`],
+  ["Google refresh token", `1//0${noise(100)}`],
+  ["Google access token", `ya29.${noise(160)}`],
+  ["private key", `AGE-SECRET-KEY-1${noise(58).toUpperCase()}`],
   ["npm token", `npm_${noise(36)}`],
 ];
 
@@ -64,8 +67,48 @@ test.each([
   `task-${noise(48)}`,
   "-----BEGIN PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----",
   "password = hunter2",
+  `Example: ghp_${noise(36)}`,
+  `Text.\r\n- **Example token:** \`ghp_${noise(36)}\``,
+  `# e.g. TOKEN=ghp_${noise(36)}`,
+  ["AKIA", "BCDEFGHIJKLMNOPQ"].join(""),
+  ["AKIA", "ZYXWVUTSRQPONMLK"].join(""),
+  ["ghp", "aAbBcCdDeEfFgGhHiIjJkKlLmMnNoOpPqQrR"].join("_"),
+  ["ghp", "a1b2c3d4e5f6g7h8i9j0k1l2m3n4o5p6q7r8"].join("_"),
+  `-----BEGIN PRIVATE KEY-----\n${"abcdefghijklmnopqrstuvwxyz".repeat(2)}\n-----END PRIVATE KEY-----`,
+  '"refresh_token": "the-token-from-step-2-goes-in"',
+  "accessToken = this.oauth2Client.credentials.accessToken;",
+  "client_secret: process.env.OAUTH2_CLIENT_SECRET",
+  "refreshToken: storedRefreshTokenForUserId,",
 ])("%s is no credential", (text) => {
   expect(findCredentials(text)).toEqual([]);
+});
+
+test.each([
+  `Example:\nghp_${noise(36)}`,
+  `Not an example: ghp_${noise(36)}`,
+  `{"example": true, "token": "ghp_${noise(36)}"}`,
+])("%s is a credential all the same", (text) => {
+  expect(findCredentials(text)).toHaveLength(1);
+});
+
+test("a random value under the key of a token file is found and masked, in any syntax", () => {
+  const key = fc.constantFrom("refresh_token", "refreshToken", "ACCESS_TOKEN", "client_secret", "_authToken");
+  const syntax = fc.constantFrom(
+    '{"K":"V"}',
+    '{\r\n  "K" : "V"\r\n}',
+    "K: V",
+    "K=V",
+    "K   = 'V'",
+    '"{\\"K\\":\\"V\\"}"',
+  );
+  const encoding = fc.constantFrom("hex", "base64", "base64url");
+  const property = fc.property(key, syntax, encoding, fc.nat(), (name, form, digits, seed) => {
+    const value = createHash("sha256").update(String(seed)).digest(digits);
+    const text = form.replace("V", "\0").replace("K", name).replace("\0", value);
+    expect(findCredentials(text).map(({ start, end }) => text.slice(start, end))).toEqual([value]);
+    expect(redact(text)).toBe(text.replace(value, "*".repeat(value.length)));
+  });
+  fc.assert(property, { seed: 7, numRuns: 1000 });
 });
 
 test("redacting keeps the length and the other text, and leaves no credential", () => {

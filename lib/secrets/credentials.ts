@@ -1,4 +1,5 @@
 import type { Span } from "../base/source-file.ts";
+import { isSample } from "./samples.ts";
 
 export interface Credential extends Span {
   /** Such as "GitHub token". */
@@ -16,6 +17,8 @@ const FORMATS: readonly (readonly [kind: string, prefix: string, rest: RegExp])[
   ["OpenAI API key", "sk-", /(?:proj|svcacct|admin)-[\w-]{40,255}|[A-Za-z\d]{48}/],
   ["Google API key", "AIza", /[\w-]{35}/],
   ["Google OAuth secret", "GOCSPX-", /[\w-]{28}/],
+  ["Google refresh token", "1//0", /[\w-]{40,255}/],
+  ["Google access token", String.raw`ya29\.`, /(?:[a-z]\.)?[\w-]{50,2000}/],
   ["Slack token", "xox[abeprs]-", /\d{1,15}-[A-Za-z\d-]{20,255}/],
   [
     "Slack webhook",
@@ -32,6 +35,8 @@ const FORMATS: readonly (readonly [kind: string, prefix: string, rest: RegExp])[
   ["Shopify token", "shp(?:at|ca|pa|ss)_", /[a-fA-F\d]{32}/],
   ["CrewLoop token", "crewloop_", /[a-f\d]{64}/],
   ["Render API key", "rnd_", /[A-Za-z\d]{28,32}/],
+  ["private key", "AGE-SECRET-KEY-1", /[A-Z\d]{58}/],
+  ["private key", "Private-Lines: ", /\d{1,3}(?:\s{1,40}[A-Za-z\d+/=]{16,64}){1,200}/],
   [
     "private key",
     "-----BEGIN ",
@@ -41,27 +46,17 @@ const FORMATS: readonly (readonly [kind: string, prefix: string, rest: RegExp])[
 ];
 
 const ANY_PREFIX = new RegExp(FORMATS.map(([, prefix]) => prefix).join("|"), "g");
-/** Every format holds one of these. Each opens with a rare character, which `indexOf` finds far sooner than a regex would. */
-const TELLTALES = [
-  "_",
-  "k-",
-  "xox",
-  "k.com/services/",
-  "pat-",
-  "IA",
-  "Iza",
-  "PX-",
-  "G.",
-  "AgE",
-  "PRIVATE KEY",
-];
-const AFTER_UNDERSCORE = /[A-Za-z\d]{20}/y;
-const AFTER_OTHERS = /[\w/-]{16}|(?: BLOCK)?-----/y;
+/** The keys under which OAuth clients and cloud tools save secrets that have no shape of their own. */
+const SECRET_KEY =
+  /((?:refresh|access|o?auth)[_-]?token|client[_-]?secret|secret[_-]?access[_-]?key|client-key-data)(?:\\?["'])?\s*$/i;
+/** Long values are rare and far quicker to find than those keys, so they are looked for first. */
+const LONG_VALUE = /[:=]\s{0,40}(?:\\?["'])?([\w.~+/|!*$-]{20,8000}={0,2})(?![\w(])/g;
+const KEY_REACH = 60;
 let wholeFormats: { kind: string; pattern: RegExp }[] | undefined;
 
 /** The well-formed credentials in some text, without placeholders and documented examples. */
 export function findCredentials(text: string): Credential[] {
-  return findShapes(text).filter(({ start, end }) => !isPlaceholder(text.slice(start, end)));
+  return findShapes(text).filter(({ start, end }) => !isSample(text, { start, end }));
 }
 
 /** The text with whatever has a credential's shape masked. It keeps its length and line breaks, so positions still line up. */
@@ -74,19 +69,38 @@ export function redact(text: string): string {
   return result + text.slice(done);
 }
 
-function mayHoldCredential(text: string): boolean {
-  return TELLTALES.some((telltale) => {
-    const follower = telltale === "_" ? AFTER_UNDERSCORE : AFTER_OTHERS;
-    for (let at = text.indexOf(telltale); at >= 0; at = text.indexOf(telltale, at + 1)) {
-      follower.lastIndex = at + telltale.length;
-      if (follower.test(text)) return true;
-    }
-    return false;
+/** In order, and without overlaps. */
+function findShapes(text: string): Credential[] {
+  const all = [...findFormats(text), ...findNamedValues(text)].sort((a, b) => a.start - b.start);
+  const found: Credential[] = [];
+  for (const next of all) {
+    const last = found.at(-1);
+    if (last && next.start < last.end) last.end = Math.max(last.end, next.end);
+    else found.push(next);
+  }
+  return found;
+}
+
+function findNamedValues(text: string): Credential[] {
+  return [...text.matchAll(LONG_VALUE)].flatMap(({ 0: whole, 1: value = "", index }) => {
+    const key = SECRET_KEY.exec(text.slice(Math.max(index - KEY_REACH, 0), index))?.[1];
+    if (!key || !looksRandom(value)) return [];
+    const kind = key.replace(/(?<=[a-z])(?=[A-Z])|[_-]/g, " ").toLowerCase();
+    return { kind, start: index + whole.length - value.length, end: index + whole.length };
   });
 }
 
-function findShapes(text: string): Credential[] {
-  if (!mayHoldCredential(text)) return [];
+/** Names and words stay with lower case, capitals or digits for long. Random text keeps changing between them. */
+function looksRandom(value: string): boolean {
+  const changes = value.match(/[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])/g) ?? [];
+  const words = value.match(/[A-Z]?[a-z]{4,}/g) ?? [];
+  return (
+    changes.length >= value.length / 8 &&
+    words.join("").length < value.length * (/\d/.test(value) ? 0.6 : 0.4)
+  );
+}
+
+function findFormats(text: string): Credential[] {
   const found: Credential[] = [];
   ANY_PREFIX.lastIndex = 0;
   for (let hit = ANY_PREFIX.exec(text); hit; hit = ANY_PREFIX.exec(text)) {
@@ -106,17 +120,4 @@ function findShapes(text: string): Credential[] {
     }
   }
   return found;
-}
-
-/** Real keys are random: they spell no telling word, and neither repeat a character nor count up. */
-function isPlaceholder(credential: string): boolean {
-  // The body of a real private key holds runs of `A`, and is long enough to spell a word by chance.
-  if (credential.startsWith("-----")) return /[xX]{12}|EXAMPLE/.test(credential);
-  return (
-    /example|sample|placeholder|redacted|changeme|dummy|your[_-]?(?:api|key|token|secret)|[_-](?:fake|test|here)\b|abcdefg|12345678/i.test(
-      credential,
-    ) ||
-    /(.)\1{6}/.test(credential) ||
-    new Set(credential.slice(-16)).size < 5
-  );
 }

@@ -14,6 +14,8 @@ export interface Collection {
   dangling: readonly string[];
   /** Folders that could not be searched, with the system's error code. */
   unlisted: ReadonlyMap<string, string>;
+  /** Folders and skill files that were passed over because git ignores them. */
+  ignored?: readonly string[];
   disk: Disk;
 }
 
@@ -30,7 +32,7 @@ export interface LoadOptions {
 export function loadCollection(paths: string | readonly string[], options: LoadOptions = {}): Collection {
   const given = [paths].flat().map((path) => resolve(options.cwd ?? ".", path));
   const disk = new Disk();
-  const { locations, dangling, unlisted } = discover(given, disk, options.exclude);
+  const { locations, dangling, unlisted, ignored } = discover(given, disk, options.exclude);
   const wasExcluded = given.some((path) => options.exclude?.(path));
   if (locations.length + dangling.length + unlisted.size === 0 && !wasExcluded) {
     throw new CrewLoopError(
@@ -47,7 +49,7 @@ export function loadCollection(paths: string | readonly string[], options: LoadO
       if (!crewRoots.has(shelf)) crewRoots.set(shelf, findCrewRoot(shelf, disk));
       return createSkill(readSource(location.path), location, crewRoots.get(shelf));
     });
-  return { skills, dangling, unlisted, disk };
+  return { skills, dangling, unlisted, ignored, disk };
 }
 
 /** Reads the text of a SKILL.md without touching the disk. `path` only names it in findings. */

@@ -32,13 +32,14 @@ export interface Discovery {
   dangling: string[];
   /** Folders that could not be searched, with the system's error code. */
   unlisted: Map<string, string>;
+  /** Folders and skill files that were passed over because git ignores them. */
+  ignored: string[];
 }
 
 interface Visit {
   path: string;
   real: string;
   root: string;
-  ignores: GitIgnores;
 }
 
 /** Finds the skills at or below some absolute paths, each once, by its real route where it has one. */
@@ -50,10 +51,11 @@ export function discover(
   const byRealFile = new Map<string, SkillLocation>();
   const visited = new Set<string>();
   const dangling: string[] = [];
+  const ignored: string[] = [];
   // Symlinks wait until every real folder has been seen.
   const deferred: (() => void)[] = [];
 
-  function addSkill({ path: folder, real, root }: Omit<Visit, "ignores">, name: string): void {
+  function addSkill({ path: folder, real, root }: Visit, name: string): void {
     const path = folder + sep + name;
     if (exclude?.(path)) return;
     const isSymlink = disk.list(folder).get(name) === "symlink";
@@ -72,22 +74,28 @@ export function discover(
     if (!isInside(real, parent.real)) walk({ ...parent, path, real });
   }
 
-  function walk(visit: Visit): void {
+  /** `above` has the rules of the parent folder. There are none for a folder that was named or linked to. */
+  function walk(visit: Visit, above?: GitIgnores): void {
     if (visited.has(visit.real)) return;
     if (visited.add(visit.real).size > LIMITS.folders) throw tooManyFolders(visit.root);
     const listing = disk.list(visit.path);
-    const ignores = listing.has(".gitignore") ? visit.ignores.entering(visit.path) : visit.ignores;
+    const ignores = above?.entering(visit.real, listing) ?? GitIgnores.inNamed(visit.real, disk, "search");
     for (const [name, kind] of listing) {
       const isSkillFile = kind !== "folder" && hasSkillName(name);
       if (!isSkillFile && (kind === "file" || kind === "other" || SKIPPED_FOLDERS.has(name))) continue;
       // Packed copies count only for someone who names the output folder.
       if (visit.path !== visit.root && isPackOutput(name, listing)) continue;
       const path = visit.path + sep + name;
-      if (ignores.ignores(path, kind === "folder") || exclude?.(path)) continue;
+      const real = visit.real + sep + name;
+      if (exclude?.(path)) continue;
+      if (ignores.ignores(real, kind === "folder")) {
+        ignored.push(path);
+        continue;
+      }
       const target = kind === "symlink" ? followLink(path) : kind;
       if (!target) dangling.push(path);
-      else if (kind === "folder") walk({ path, real: visit.real + sep + name, root: visit.root, ignores });
-      else if (target === "folder") deferred.push(() => followFolder({ ...visit, ignores }, path));
+      else if (kind === "folder") walk({ path, real, root: visit.root }, ignores);
+      else if (target === "folder") deferred.push(() => followFolder(visit, path));
       else if (name === SKILL_FILE || (isSkillFile && isMisnamedSkill(visit, path, disk)))
         addSkill(visit, name);
     }
@@ -99,7 +107,7 @@ export function discover(
     const path = isCrewFile ? resolve(given, "../../skills") : given;
     const kind = followLink(path);
     if (kind === "folder") {
-      walk({ path, real: realpathSync.native(path), root: path, ignores: GitIgnores.above(path) });
+      walk({ path, real: realpathSync.native(path), root: path });
     } else if (kind) {
       const { folder, name } = skillOwning(path, disk);
       addSkill({ path: folder, real: realpathSync.native(folder), root: folder }, name);
@@ -115,7 +123,12 @@ export function discover(
   for (const follow of deferred) follow();
 
   const locations = [...byRealFile.values()];
-  return { locations, dangling: nearSkills(dangling, locations, paths), unlisted: new Map(disk.unlisted) };
+  return {
+    locations,
+    dangling: nearSkills(dangling, locations, paths),
+    unlisted: new Map(disk.unlisted),
+    ignored,
+  };
 }
 
 export function hasSkillName(name: string): boolean {

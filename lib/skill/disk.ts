@@ -1,9 +1,10 @@
 import { type Dirent, readdirSync, statSync } from "node:fs";
 import { dirname, relative, sep } from "node:path";
 import { systemCode } from "../base/errors.ts";
-import { isInside } from "../base/paths.ts";
+import { diskKey, isInside } from "../base/paths.ts";
 import { readSource } from "../base/source-file.ts";
 import { MarkdownDocument } from "./document.ts";
+import { Repository } from "./repository.ts";
 import { skipFrontmatter } from "./split.ts";
 
 export type EntryKind = "file" | "folder" | "symlink" | "other";
@@ -23,6 +24,7 @@ export class Disk {
   private readonly listings = new Map<string, Listing>();
   private readonly foldedNames = new WeakMap<Listing, Map<string, string[]>>();
   private readonly documents = new Map<string, MarkdownDocument>();
+  private readonly repositories = new Map<string, Repository>();
 
   list(folder: string): Listing {
     let listing = this.listings.get(folder);
@@ -85,20 +87,24 @@ export class Disk {
     this.documents.delete(path);
   }
 
+  /** The working tree with this top folder, so that git is asked about it only once. */
+  repository(top: string): Repository {
+    const repository = this.repositories.get(top) ?? new Repository(top);
+    this.repositories.set(top, repository);
+    return repository;
+  }
+
   /** The entries that differ from `name` only in letter case or normal form. */
   private namesLike(listing: Listing, name: string): string[] {
     let index = this.foldedNames.get(listing);
     if (!index) {
       index = new Map();
-      for (const entry of listing.keys()) index.set(fold(entry), [...(index.get(fold(entry)) ?? []), entry]);
+      for (const entry of listing.keys())
+        index.set(diskKey(entry), [...(index.get(diskKey(entry)) ?? []), entry]);
       this.foldedNames.set(listing, index);
     }
-    return index.get(fold(name)) ?? [];
+    return index.get(diskKey(name)) ?? [];
   }
-}
-
-function fold(name: string): string {
-  return name.normalize().toLowerCase();
 }
 
 function kindOf(entry: Pick<Dirent, "isFile" | "isDirectory" | "isSymbolicLink">): EntryKind {

@@ -120,6 +120,78 @@ describe("a second pack", () => {
   });
 });
 
+describe("packing over the user's changes", () => {
+  const MANIFEST = "plugin/.claude-plugin/plugin.json";
+  function packed() {
+    const [cwd, home] = [tempTree(TWO), tempTree()];
+    const again = (...args) =>
+      runCli(["pack", ...args], { cwd, env: { ...process.env, CREWLOOP_HOME: home } });
+    again();
+    const backups = () =>
+      filesIn(home).map((path) => [
+        path.split(/[\\/]/).slice(2).join("/"),
+        readFileSync(join(home, path), "utf8"),
+      ]);
+    return { cwd, out: join(cwd, "packed"), again, backups };
+  }
+
+  test.each([MANIFEST, "sort.skill", "plugin/skills/pay/SKILL.md"])(
+    "an edited %s is refused, and backed up by --force",
+    (path) => {
+      const { cwd, out, again, backups } = packed();
+      writeTree(out, { [path]: "mine" });
+      rmSync(join(cwd, "skills/pay"), { recursive: true });
+      const before = filesIn(out);
+      expect(again()).toMatchObject({ status: 2, stderr: expect.stringContaining(`${path} changed`) });
+      expect([filesIn(out), readFileSync(join(out, path), "utf8")]).toEqual([before, "mine"]);
+      expect(again("--force")).toMatchObject({ status: 0, stdout: expect.stringContaining(path) });
+      expect(backups()).toEqual([[path, "mine"]]);
+      expect(again().status).toBe(0);
+    },
+  );
+
+  test("a symlink in place of a file is an edit", () => {
+    const { out, again } = packed();
+    rmSync(join(out, MANIFEST));
+    writeTree(out, { "mine.json": "mine", [MANIFEST]: { symlink: "../../mine.json" } });
+    expect(again().status).toBe(2);
+    expect(again("--force").status).toBe(0);
+    expect(readFileSync(join(out, "mine.json"), "utf8")).toBe("mine");
+  });
+
+  test("other line ends, a deleted file and a changed source are no edits", () => {
+    const { cwd, out, again, backups } = packed();
+    writeTree(out, { [MANIFEST]: readFileSync(join(out, MANIFEST), "utf8").replaceAll("\n", "\r\n") });
+    rmSync(join(out, "pay.skill"));
+    writeTree(cwd, { "skills/sort/SKILL.md": skillText("sort", "New.") });
+    expect([again().status, backups()]).toEqual([0, []]);
+  });
+
+  test("an added file keeps its folder from becoming a file", () => {
+    const { cwd, out, again } = packed();
+    writeTree(cwd, { "skills/sort/notes/a.md": "" });
+    again();
+    writeTree(out, { "plugin/skills/sort/notes/mine.md": "mine" });
+    rmSync(join(cwd, "skills/sort/notes"), { recursive: true });
+    writeTree(cwd, { "skills/sort/notes": "" });
+    const before = filesIn(out);
+    expect(again("--force")).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining("mine.md is in the way"),
+    });
+    expect(filesIn(out)).toEqual(before);
+  });
+
+  test("a record of version 1 cannot tell edits, so what differs is backed up", () => {
+    const { out, again, backups } = packed();
+    const files = filesIn(out).filter((path) => path !== ".crewloop-pack.json");
+    writeTree(out, { ".crewloop-pack.json": JSON.stringify({ version: 1, files }), [MANIFEST]: "mine" });
+    expect(again()).toMatchObject({ status: 0, stdout: expect.stringContaining(MANIFEST) });
+    expect(backups()).toEqual([[MANIFEST, "mine"]]);
+    expect(JSON.parse(readFileSync(join(out, ".crewloop-pack.json"), "utf8")).version).toBe(2);
+  });
+});
+
 const record = (...files) => ({ "out/.crewloop-pack.json": JSON.stringify({ version: 1, files }) });
 test.each([
   ["a file that it did not write", { "out/sort.skill": "mine" }],

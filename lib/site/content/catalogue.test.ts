@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { unzipSync } from "fflate";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { writeTree } from "../../base/file-tree.ts";
 import { tempTree } from "../../base/testing.ts";
 import { KITCHEN, kitchen } from "../../validate/crew-example.ts";
@@ -73,7 +73,31 @@ test("no link or symlink publishes what is outside, ignored or hidden", async ()
   expect(everything).not.toContain("PRIVATE");
   expect(everything).not.toContain(root);
   expect(pages["/b/skills/-/shared/shared/"].body.html).toContain("PUBLIC");
-  expect(warnings).toEqual([expect.stringContaining("Left out elsewhere/SKILL.md")]);
+  expect(warnings).toEqual([
+    expect.stringContaining("Left out elsewhere/SKILL.md"),
+    ...["../../outside.md", "../ignored.md", ".env", ".notes.md", "alias.md", "leak.md"].map((path) =>
+      expect.stringContaining(`a: left out ${path}, which`),
+    ),
+  ]);
+});
+
+test("what git ignores is named to the builder, and reaches the site in no page, image or finding", async () => {
+  const root = tempTree({
+    "git/ignore": "private*\n",
+    "all/private-skill/SKILL.md": skillFile("private-skill", "PRIVATE"),
+    "all/a/SKILL.md": skillFile("a", "[x](private.md) ![x](private.png)"),
+    "all/a/private.md": "[x](PRIVATE.txt)",
+    "all/a/private.png": "PRIVATE",
+  });
+  vi.stubEnv("XDG_CONFIG_HOME", root).stubEnv("HOME", root);
+  onTestFinished(() => vi.unstubAllEnvs());
+  const { everything, warnings } = await build(join(root, "all"));
+  expect(everything).not.toMatch(/PRIVATE|private-skill/);
+  expect(warnings).toEqual([
+    "Skipped private-skill, which is ignored by git.",
+    "a: left out private.md, which is ignored by git.",
+    "a: left out private.png, which is ignored by git.",
+  ]);
 });
 
 test("a skill that cannot be read, or would leak a credential, is left out with its reason", async () => {

@@ -1,13 +1,14 @@
 import { join, posix } from "node:path";
 import { agents } from "../../agents/registry.ts";
 import { packageRoot } from "../../base/package.ts";
-import { isInside } from "../../base/paths.ts";
+import { isInside, relativePosix } from "../../base/paths.ts";
 import { compareText, printable } from "../../base/words.ts";
-import { realPath } from "../../bundle/policy.ts";
+import { describeIgnoredSkills, describeOmissions } from "../../bundle/omissions.ts";
 import { crewsOf } from "../../crew/load.ts";
 import { inFlowOrder } from "../../crew/wording.ts";
 import { estimateTokens } from "../../skill/tokens.ts";
 import { loadProject } from "../../validate/project.ts";
+import { realPath } from "../../validate/shipped/policy.ts";
 import type { Entry, FilePage, FlowPage, IndexPage, SearchSource, SkillPage } from "../model.ts";
 import { IndexWriter } from "../search/index-writer.ts";
 import { digest, OWN, ownFile, pageAddress, rootOf, type Site } from "./addresses.ts";
@@ -134,6 +135,10 @@ export async function writeCatalogue({ dir, title, site, files: folder }: Catalo
   output.sweep();
   const warnings = [
     ...leftOut.map(({ path, reason }) => `Left out ${path}. ${reason}`),
+    ...describeIgnoredSkills(collection, (path) => relativePosix(dir, path)),
+    ...listed.flatMap(({ skill, bundle }) =>
+      describeOmissions(bundle).map((clause) => `${skill.name}: ${clause}.`),
+    ),
     ...listed.flatMap(({ skill, bundle: { fault } }) =>
       fault ? `${skill.name} has no download. ${fault.message}` : [],
     ),

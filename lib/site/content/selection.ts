@@ -1,15 +1,15 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { ancestors, relativePosix } from "../../base/paths.ts";
 import { createBundler, type SkillBundle } from "../../bundle/bundle.ts";
-import { realDirOf } from "../../bundle/policy.ts";
 import type { Collection } from "../../skill/collection.ts";
 import { uniqueIds } from "../../skill/ids.ts";
 import type { Skill } from "../../skill/skill.ts";
 import type { Finding } from "../../validate/finding.ts";
+import { realDirOf } from "../../validate/shipped/policy.ts";
 import { validate, validateCollection } from "../../validate/validate.ts";
 import type { IndexPage } from "../model.ts";
 import { stepFor, uniqueSteps } from "./addresses.ts";
-import { createLeakFinder } from "./leaks.ts";
 
 /** A skill that gets a page. */
 export interface Listed {
@@ -31,7 +31,6 @@ export function selectSkills(
   const shown = bySkill(findings, collection, dir);
   // A config file can hide a finding, but it cannot make an agent load the skill.
   const all = bySkill(validateCollection(collection, { cwd: dir }), collection, dir);
-  const findLeak = createLeakFinder(dir);
 
   const objectionTo = (skill: Skill, bundle: SkillBundle): string | undefined => {
     if (skill.file.fault) return `The file ${skill.file.fault.reason}.`;
@@ -41,8 +40,8 @@ export function selectSkills(
       const cause = all.get(skill)?.find(({ rule }) => rule.startsWith("frontmatter/"));
       return cause?.message ?? "Its frontmatter cannot be read.";
     }
-    const leak = findLeak(bundle);
-    return leak && `Publishing it would leak a credential, at ${leak}.`;
+    const leak = bundle.leaks?.[0];
+    return leak && `Publishing it would leak a credential, at ${relativePosix(dir, leak.file)}:${leak.line}.`;
   };
 
   const leftOut = unreachable(collection, dir);
@@ -53,12 +52,15 @@ export function selectSkills(
     if (reason) leftOut.push({ path: relativePosix(dir, skill.file.path), reason });
     else bundles.set(skill, bundle);
   }
+  // A finding quotes its file, so it is no more public than that.
+  const isPublic = (path: string, skill: Skill): boolean =>
+    !existsSync(path) || bundler.mayPublish(path, skill);
   const unique = uniqueSteps();
   const listed = [...uniqueIds([...bundles.keys()])].map(([skill, id]) => ({
     skill,
     id: unique(stepFor(id)),
     bundle: bundles.get(skill) as SkillBundle,
-    findings: shown.get(skill) ?? [],
+    findings: shown.get(skill)?.filter(({ file }) => isPublic(join(dir, file), skill)) ?? [],
     droppedBy: [...new Set(all.get(skill)?.flatMap(({ droppedBy = [] }) => droppedBy))],
   }));
   return { listed, leftOut };

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import picocolors from "picocolors";
-import { readSource, type SourceFile } from "../../base/source-file.ts";
+import { readSource, SourceFile } from "../../base/source-file.ts";
 import { count, printable } from "../../base/words.ts";
 import { redact } from "../../secrets/credentials.ts";
 import type { Finding, Report } from "../finding.ts";
@@ -27,7 +27,7 @@ export function formatPretty(report: Report, cwd: string): string {
   });
   const blocks = shown.map((finding) => {
     const path = resolve(cwd, finding.file);
-    if (source?.path !== path) source = readSource(path);
+    if (source?.path !== path) source = new SourceFile(path, redact(readSource(path).text));
     return formatFinding(finding, source);
   });
   const [headline = "", ...notes] = summarise(report).map(printable);
@@ -50,8 +50,9 @@ function formatFinding(finding: Finding, source: SourceFile): string {
 /** The source line, with the finding underlined. */
 function excerpt({ severity, line, column, endLine, endColumn }: Finding, source: SourceFile): string[] {
   const isWholeFile = line === 1 && endLine === 1 && endColumn === 1;
-  if (isWholeFile || source.text === "") return [];
-  const text = redact(source.line(line)).replaceAll("\t", " ");
+  // In another encoding, a credential would not be recognised and masked.
+  if (isWholeFile || source.text === "" || source.text.includes("\0")) return [];
+  const text = source.line(line).replaceAll("\t", " ");
   const from = Math.max(0, column - 1 - EXCERPT_LEAD);
   const to = from + EXCERPT_WIDTH;
   const before = (from > 0 ? "…" : "") + printable(text.slice(from, column - 1));

@@ -1,21 +1,24 @@
+import type { SourceFile } from "../../../base/source-file.ts";
 import { findCredentials } from "../../../secrets/credentials.ts";
 import { withBody } from "../../example.ts";
-import type { Rule } from "../../rule.ts";
-import { inTextAndScripts } from "../../text-check.ts";
+import type { Problem, Rule } from "../../rule.ts";
+import { inShippedFiles } from "../../shipped/check.ts";
+
+export function credentialsIn({ text }: SourceFile): Problem[] {
+  return findCredentials(text).map(({ kind, ...span }) => ({
+    span,
+    message: `This has the form of a real ${kind}.`,
+    help: "Read it from an environment variable, or list its file in .gitignore. If it was ever committed or shared, revoke it.",
+  }));
+}
 
 export const rule: Rule = {
   id: "security/credential",
   severity: "error",
-  summary: "The text or a script holds a well-formed credential.",
+  summary: "A file that ships with the skill holds a credential.",
   reason:
-    "A skill is copied to everyone who installs it, and is sent to a model's provider on every use. Only private keys and tokens in a provider's own format are reported. Placeholders, documented examples and things that merely look like a password are not.",
-  ...inTextAndScripts(({ text }) =>
-    findCredentials(text).map(({ kind, ...span }) => ({
-      span,
-      message: `This has the form of a real ${kind}.`,
-      help: "Revoke it, since it stays in the history, and read it from an environment variable instead.",
-    })),
-  ),
+    "A skill is copied to everyone who installs it, so `pack`, `install` and the site refuse one with this finding. Reported are private keys, tokens in a provider's own format, and random values under the keys of a token file, such as `refresh_token`. Not reported are placeholders, keys whose characters run in sequence, lines that start with `Example:`, things that merely look like a password, and files that are never shipped, such as `.env` or whatever git ignores.",
+  ...inShippedFiles(credentialsIn),
   examples: () => {
     // Made up, and joined here so that no scanner takes this file for a leak.
     const key = ["AKIA", "Q7RZ2MWX", "5TKD3HBN"].join("");
@@ -24,6 +27,16 @@ export const rule: Rule = {
         title: "A key in the text, and in a script",
         files: { ...withBody(`Sign in with \`${key}\`.`), "sort/scripts/fetch.sh": `KEY=${key}\n` },
         findings: ["sort/SKILL.md:6", "sort/scripts/fetch.sh:1"],
+      },
+      {
+        title: "A key in a data file, and in one that git ignores",
+        files: {
+          ...withBody("Read the settings."),
+          "sort/config.json": `{ "key": "${key}" }\n`,
+          "sort/local.json": `{ "key": "${key}" }\n`,
+          ".gitignore": "local.json\n",
+        },
+        findings: ["sort/config.json:1"],
       },
       {
         title: "A placeholder and a vendor's example",

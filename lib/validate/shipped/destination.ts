@@ -1,5 +1,5 @@
-import type { Span } from "../base/source-file.ts";
-import { type Link, readOutline } from "../skill/outline.ts";
+import type { Span } from "../../base/source-file.ts";
+import { type Link, readOutline } from "../../skill/outline.ts";
 
 /** Space before a destination may hold a line break, and then the markers of a quote. */
 const GAP = /[ \t]*(?:\r?\n[ \t>]*)?/y;

@@ -1,27 +1,16 @@
-import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { basename, dirname, join, posix, sep } from "node:path";
-import { CrewLoopError, systemCode } from "../base/errors.ts";
-import { LIMITS } from "../base/limits.ts";
-import { isInside, relativePosix } from "../base/paths.ts";
-import { compareText, formatNumber } from "../base/words.ts";
-import { hasSkillName, SKILL_FILE } from "../skill/discover.ts";
-import { type Disk, type EntryKind, followLink } from "../skill/disk.ts";
-import type { Skill } from "../skill/skill.ts";
-import { diskKey } from "./names.ts";
+import { CrewLoopError, systemCode } from "../../base/errors.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { diskKey, isInside, relativePosix } from "../../base/paths.ts";
+import { compareText, formatNumber } from "../../base/words.ts";
+import { hasSkillName, SKILL_FILE } from "../../skill/discover.ts";
+import { type Disk, type EntryKind, followLink } from "../../skill/disk.ts";
+import type { Skill } from "../../skill/skill.ts";
+import { Member, readStored, type Stored } from "./member.ts";
 import { type Policy, REASONS, realDirOf, realPath } from "./policy.ts";
 
 /** Files from elsewhere in the collection keep their arrangement below this folder of the skill. */
 const BORROWED = "bundled";
-
-export interface Member {
-  /** Within the packaged skill. */
-  path: string;
-  /** The route by which it was found, which may pass through symlinks. */
-  route: string;
-  real: string;
-  content: Buffer;
-  executable: boolean;
-}
 
 /** The files of one packaged skill while they are being gathered. Throws a `CrewLoopError` past the limits. */
 export class Contents {
@@ -41,7 +30,7 @@ export class Contents {
   private readonly madeUp = new Set<string>();
   private borrowedFolder: string | undefined;
   private entries = 0;
-  private bytes: number;
+  private bytes = 0;
 
   /** Starts with the files in the skill's own folder. */
   constructor(skill: Skill, disk: Disk, policy: Policy) {
@@ -59,9 +48,12 @@ export class Contents {
         "Copy the skill into the collection, or name the folder that really holds it.",
       );
     }
-    const content = Buffer.from(file.text.slice(file.start));
-    this.bytes = content.length;
-    this.members.set(route, { path: SKILL_FILE, route, real, content, executable: false });
+    const read = (): Stored => {
+      const bytes = Buffer.from(file.text.slice(file.start));
+      this.admit(real, bytes.length);
+      return { bytes, executable: false };
+    };
+    this.members.set(route, new Member({ path: SKILL_FILE, route, real }, read));
     this.hasRenamed = basename(route) !== SKILL_FILE;
     this.addFolder(this.dir, [this.dir], "");
   }
@@ -134,7 +126,7 @@ export class Contents {
       path = posix.join(posix.dirname(wanted), this.freeName(folder, `${basename(folder)}.skill`, ".md"));
       this.hasRenamed ||= isInside(this.dir, route);
     }
-    this.members.set(route, { path, route, real, ...this.read(real) });
+    this.members.set(route, new Member({ path, route, real }, () => this.read(real)));
   }
 
   /** A name that nothing in a source folder has, in any letter case. */
@@ -148,26 +140,23 @@ export class Contents {
     }
   }
 
-  private read(path: string): Pick<Member, "content" | "executable"> {
-    let descriptor: number | undefined;
+  private read(path: string): Stored {
     try {
-      descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-      const { size, mode } = fstatSync(descriptor);
-      this.bytes += size;
-      if (this.bytes > LIMITS.bundleBytes) {
-        throw new CrewLoopError(
-          `With ${relativePosix(this.dir, path)} it is over the limit of ${LIMITS.bundleBytes / 2 ** 20} MiB.`,
-          "Move large files out of the skill, or list them in .gitignore.",
-        );
-      }
-      const buffer = Buffer.allocUnsafe(size);
-      return { content: buffer.subarray(0, readSync(descriptor, buffer)), executable: (mode & 0o100) !== 0 };
+      return readStored(path, (size) => this.admit(path, size));
     } catch (error) {
       const code = systemCode(error);
       throw code ? this.unreadable(path, code) : error;
-    } finally {
-      if (descriptor !== undefined) closeSync(descriptor);
     }
+  }
+
+  private admit(path: string, size: number): void {
+    if (this.bytes + size > LIMITS.bundleBytes) {
+      throw new CrewLoopError(
+        `With ${relativePosix(this.dir, path)} it is over the limit of ${LIMITS.bundleBytes / 2 ** 20} MiB.`,
+        "Move large files out of the skill, or list them in .gitignore.",
+      );
+    }
+    this.bytes += size;
   }
 
   private count(): void {

@@ -1,17 +1,17 @@
 import { isUtf8 } from "node:buffer";
 import { dirname } from "node:path";
-import { LIMITS } from "../base/limits.ts";
-import { ancestors } from "../base/paths.ts";
-import { SourceFile, type Span } from "../base/source-file.ts";
-import { hasSkillName, SKILL_FILE } from "../skill/discover.ts";
-import type { Disk } from "../skill/disk.ts";
-import { MarkdownDocument } from "../skill/document.ts";
-import type { LinkTarget } from "../skill/links.ts";
-import { type NamedFile, Page } from "../skill/pages.ts";
-import type { Skill } from "../skill/skill.ts";
-import { skipFrontmatter } from "../skill/split.ts";
-import type { Member } from "./contents.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { ancestors } from "../../base/paths.ts";
+import { SourceFile, type Span } from "../../base/source-file.ts";
+import { hasSkillName, SKILL_FILE } from "../../skill/discover.ts";
+import type { Disk } from "../../skill/disk.ts";
+import { MarkdownDocument } from "../../skill/document.ts";
+import type { LinkTarget } from "../../skill/links.ts";
+import { type NamedFile, Page } from "../../skill/pages.ts";
+import type { Skill } from "../../skill/skill.ts";
+import { skipFrontmatter } from "../../skill/split.ts";
 import { pathSpan } from "./destination.ts";
+import type { Member } from "./member.ts";
 
 /** A link, or a path in backticks, that leads to something. */
 export interface Reference extends Span {
@@ -30,8 +30,9 @@ export function findReferences(
   disk: Disk,
   matters: (written: string, target: string) => boolean,
 ): { text: string; references: Reference[] } | undefined {
-  if (member.content.length > LIMITS.fileBytes || !isUtf8(member.content)) return undefined;
-  const text = member.content.toString();
+  const { bytes } = member.stored;
+  if (bytes.length > LIMITS.fileBytes || !isUtf8(bytes)) return undefined;
+  const text = bytes.toString();
   const byStart = new Map<number, Reference>();
   // A symlinked file may mean its paths from where it stands, or from where it really is.
   for (const path of new Set([member.route, member.real])) {

@@ -1,13 +1,13 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
-import { systemCode } from "../base/errors.ts";
-import { ancestors, isInside, relativePosix } from "../base/paths.ts";
-import { isSecretFile } from "../secrets/files.ts";
-import type { Disk } from "../skill/disk.ts";
-import { GitIgnores } from "../skill/gitignore.ts";
-import { isPackOutput } from "../skill/pack-output.ts";
-import type { Skill } from "../skill/skill.ts";
+import { systemCode } from "../../base/errors.ts";
+import { ancestors, isInside, relativePosix } from "../../base/paths.ts";
+import { isSecretFile } from "../../secrets/files.ts";
+import type { Disk } from "../../skill/disk.ts";
+import { GitIgnores } from "../../skill/gitignore.ts";
+import { isPackOutput } from "../../skill/pack-output.ts";
+import type { Skill } from "../../skill/skill.ts";
 
 const JUNK =
   /^(?:\.(?:git|hg|svn|idea|venv|tox|DS_Store|(?:mypy|pytest|ruff)_cache)|node_modules|__pycache__|__MACOSX|Thumbs\.db|desktop\.ini|\.[_#].*|#.*#|~\$.*|.*~|.*\.(?:py[co]|sw[op]|bak|orig|rej))$/i;
@@ -120,15 +120,15 @@ export class Policy {
     this.folders.set(top, known);
     let state = known.get(folder);
     if (!state) {
-      state =
-        folder === top
-          ? GitIgnores.above(top)
-          : (this.objectionToEntry(folder, top, true) ?? this.enter(dirname(folder), top));
-      if (typeof state !== "string" && this.disk.list(folder).has(".gitignore"))
-        state = state.entering(folder);
+      state = folder === top ? GitIgnores.inNamed(top, this.disk, "publish") : this.enterBelow(folder, top);
       known.set(folder, state);
     }
     return state;
+  }
+
+  private enterBelow(folder: string, top: string): GitIgnores | string {
+    const above = this.objectionToEntry(folder, top, true) ?? this.enter(dirname(folder), top);
+    return typeof above === "string" ? above : above.entering(folder, this.disk.list(folder));
   }
 }
 

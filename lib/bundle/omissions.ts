@@ -1,0 +1,44 @@
+import { basename, dirname, join } from "node:path";
+import { ancestors } from "../base/paths.ts";
+import type { Collection } from "../skill/collection.ts";
+import { SKILL_FILE, SKIPPED_FOLDERS } from "../skill/discover.ts";
+import { Disk } from "../skill/disk.ts";
+import { isPackOutput } from "../skill/pack-output.ts";
+import { REASONS } from "../validate/shipped/policy.ts";
+import type { SkillBundle } from "./bundle.ts";
+
+/** Nobody misses these. */
+const UNREMARKABLE: readonly string[] = [REASONS.junk, REASONS.packed];
+/** Far enough for `.claude/skills/NAME`, without searching a whole build folder. */
+const LEVELS = 2;
+
+/** The files that were left out of a skill, each as a clause. */
+export function describeOmissions({ leftOut }: SkillBundle): string[] {
+  return leftOut
+    .filter(({ reason }) => !UNREMARKABLE.includes(reason))
+    .map(({ path, reason }) => `left out ${path}, which ${reason}`);
+}
+
+/** The skills that were never loaded because git ignores them, each place as a sentence. */
+export function describeIgnoredSkills(
+  { ignored = [], skills }: Collection,
+  show: (path: string) => string,
+): string[] {
+  const disk = new Disk();
+  const holdsSkill = (folder: string, levels: number): boolean => {
+    const listing = disk.list(folder);
+    const isSearched = (name: string): boolean =>
+      listing.get(name) === "folder" && !SKIPPED_FOLDERS.has(name) && !isPackOutput(name, listing);
+    return (
+      listing.has(SKILL_FILE) ||
+      (levels > 0 &&
+        [...listing.keys()].some((name) => isSearched(name) && holdsSkill(join(folder, name), levels - 1)))
+    );
+  };
+  // What lies within a skill is among that skill's omissions.
+  const folders = new Set(skills.map(({ dir }) => dir));
+  return ignored
+    .filter((path) => ![...ancestors(dirname(path))].some((folder) => folders.has(folder)))
+    .filter((path) => basename(path) === SKILL_FILE || holdsSkill(path, LEVELS))
+    .map((path) => `Skipped ${show(path)}, which ${REASONS.ignored}.`);
+}
