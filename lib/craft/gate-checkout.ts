@@ -2,9 +2,10 @@ import { Checkout } from "./checkout.ts";
 
 /** Where gates run. No agent works here and only git brings files in, so the gates see what a commit holds. */
 export class GateCheckout extends Checkout {
+  /** Settles once what is being done in the background is over. */
+  idle: Promise<void> | undefined;
   /** The tree that `setup` last ran on. */
   #setUpOn: string | undefined;
-  #preloading: Promise<void> | undefined;
 
   /** Whether `setup` ran on other files than those that are here now. */
   get hasOlderSetup(): boolean {
@@ -12,14 +13,18 @@ export class GateCheckout extends Checkout {
   }
 
   /** Writes the files out while agents work, so that `checkOut` has only the difference left to do. */
-  preload(tree: string): Promise<void> {
-    // `checkOut` tries again, and reports the error.
-    this.#preloading ??= super.checkOut(tree).catch(() => {});
-    return this.#preloading;
+  preload(tree: string): void {
+    // After a failure `checkOut` starts afresh, and reports the error.
+    this.idle ??= super.checkOut(tree).catch(() => this.abandon());
+  }
+
+  /** Removes what the gates left, while the run goes on. */
+  tidy(): void {
+    this.idle = this.removeLeftovers().catch(() => this.abandon());
   }
 
   override async checkOut(tree: string): Promise<void> {
-    await this.#preloading;
+    await this.idle;
     if (this.tree !== undefined && this.tree !== tree) {
       const [changed] = await Promise.all([
         this.git.run(["diff-tree", "-r", "-z", "--name-only", this.tree, tree]),

@@ -29,6 +29,7 @@ export async function runGates(
   const failure = (await setUp(runner, place)) ?? (await runEachGate(runner, place, own));
   if (failure && checkout.hasOlderSetup) {
     // The story may have changed what `setup` reads, such as a schema that it generates code from.
+    await checkout.idle;
     checkout.abandon();
     return runGates(runner, place, tree, own);
   }
@@ -71,6 +72,6 @@ async function runEachGate(
     }
     return undefined;
   });
-  await place.worktree.removeLeftovers();
+  place.worktree.tidy();
   return failure;
 }

@@ -181,9 +181,13 @@ class Builder {
     const others = Array.from({ length: workers - 1 }, (_, index) =>
       runner.worktree(index + 2).checkOut(branch.tip.tree),
     );
+    const preload = (worker: number): unknown =>
+      runner.config.gates.length > 0 && runner.gateCheckout(worker).preload(branch.tip.tree);
+    // The agents' checkouts come first. The gates' can be written while they work.
+    if (workers === 1) preload(1);
     search.update(worktree.dir, files);
     await Promise.all(others);
-    runner.preloadGateCheckouts(workers, branch.tip.tree);
+    for (let worker = 1; worker <= workers; worker++) preload(worker);
     this.#isIndexed = true;
   }
 }

@@ -64,7 +64,6 @@ export class Runner {
   readonly #worktrees = new Map<number, Worktree>();
   readonly #gateCheckouts = new Map<number | "clean", GateCheckout>();
   readonly #settings: CheckoutSettings;
-  readonly #preloads: Promise<void>[] = [];
 
   /** Lends out the project's one runner. Gives the exit status, which is 1 if the work was cut short. */
   static async with(
@@ -97,7 +96,7 @@ export class Runner {
         say(`The run ended early. ${error.message} Run it again to go on.`);
         return 1;
       } finally {
-        await Promise.all(runner.#preloads);
+        for (const checkout of runner.#gateCheckouts.values()) await checkout.idle;
         runner.#finish();
       }
     });
@@ -146,14 +145,6 @@ export class Runner {
     return checkout;
   }
 
-  /** Starts writing out the checkouts that gates will need. */
-  preloadGateCheckouts(workers: number, tree: string): void {
-    if (this.config.gates.length === 0) return;
-    for (let worker = 1; worker <= workers; worker++)
-      this.#preloads.push(this.gateCheckout(worker).preload(tree));
-    this.#preloads.push(this.gateCheckout("clean").preload(tree));
-  }
-
   /** Lends a checkout in which nothing has run. The agents' are moved aside, so that no path into them works. */
   async withCleanCheckout<T>(work: (checkout: GateCheckout) => Promise<T>): Promise<T> {
     const checkout = this.gateCheckout("clean");
@@ -163,6 +154,7 @@ export class Runner {
     try {
       return await work(checkout);
     } finally {
+      await checkout.idle;
       checkout.abandon();
       rmSync(this.#agentsArea, { recursive: true, force: true });
       renameSync(aside, this.#agentsArea);

@@ -180,8 +180,9 @@ export class StoryWalk {
 
   /** The builder says that it is done. The runner sees for itself, before any review is paid for. */
   async #testClaim(role: Role, claim: Verdict): Promise<void> {
+    const quickLook = this.#worktree.leftOut({ withInstalled: false }).catch(() => []);
     const failure = await this.#check();
-    const leftOut = await this.#worktree.leftOut({ withInstalled: failure !== undefined });
+    const leftOut = await (failure ? this.#worktree.leftOut({ withInstalled: true }) : quickLook);
     this.#progress.leftOut = leftOut.length > 0 ? leftOut : undefined;
     if (leftOut.length > 0) say(`${this.#story.id}: ${describeLeftOut(leftOut).split("\n", 1)[0]}`);
     this.#work.claim = undefined;
