@@ -7,7 +7,14 @@ import type { ActivityEvent, EventContext, EventDetail } from "./event.ts";
 import { hearPrompt, judgeCall, type Scene, saysRelease, skillsRead, type Verdict } from "./guard.ts";
 import { attempt } from "./health.ts";
 import type { Signal } from "./payload.ts";
-import { loggedInput, loggedOutput, masked } from "./privacy.ts";
+import {
+  hasSecretCommand,
+  loggedInput,
+  loggedOutput,
+  masked,
+  maskedNames,
+  withoutQuotedCommand,
+} from "./privacy.ts";
 import { beginCall, closeCall, findTwin, keepOpen, remember, sighting } from "./repeats.ts";
 import type { Effects } from "./shell/script.ts";
 import type { Standing } from "./standing.ts";
@@ -39,9 +46,12 @@ export function observe(conversation: Conversation, signal: Signal, effects: Eff
   const project = before?.project ?? projectAround(realPath(cwd));
   // The unattended loop checks each role's diff itself.
   const craftRole = process.env.CRAFT_ROLE;
-  const { standing, refusal }: Verdict = craftRole
-    ? { standing: undefined }
-    : judge(signal, before, effects, project);
+  const verdict: Verdict = craftRole ? { standing: undefined } : judge(signal, before, effects, project);
+  const { standing } = verdict;
+  const refusal =
+    verdict.refusal && hasSecretCommand(signal.tool)
+      ? withoutQuotedCommand(verdict.refusal)
+      : verdict.refusal;
   const hasMoved = standing?.run.role !== before?.run.role;
   actor.standing = standing;
   if (prompt && !subagent && saysRelease(prompt.text)) conversation.subagents = [];
@@ -111,15 +121,16 @@ function describe(
     const begun = beginCall(signal, time);
     keepOpen(open, { ...begun, isRefused: refusal !== undefined });
     const skill = tool.skill ?? skillsRead({ agent, project }, effects).at(-1);
+    const hidesPaths = tool.kind === "shell" && hasSecretCommand(tool);
     return [
       {
         type: "call",
         call: begun.call,
         tool: tool.name,
         kind: tool.kind,
-        reads: loggedPaths(effects.reads),
-        writes: loggedPaths(effects.writes),
-        skill: skill && masked(skill),
+        reads: hidesPaths ? undefined : loggedPaths(effects.reads),
+        writes: hidesPaths ? undefined : loggedPaths(effects.writes),
+        skill: skill && maskedNames([skill])[0],
         input: inRole ? loggedInput(tool, effects) : undefined,
         refusal,
       },
@@ -141,5 +152,5 @@ function describe(
 }
 
 function loggedPaths(paths: readonly string[]): string[] | undefined {
-  return paths.length > 0 ? [...new Set(paths)].slice(0, MOST_PATHS).map(masked) : undefined;
+  return paths.length > 0 ? maskedNames([...new Set(paths)].slice(0, MOST_PATHS)) : undefined;
 }
