@@ -1,6 +1,7 @@
 import { createHash, randomBytes, timingSafeEqual } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { proofOf } from "./proof.ts";
+import { SESSION_HOURS } from "./protocol.ts";
 
 export const LOOPBACK = "127.0.0.1";
 export const TICKET_MINUTES = 10;
@@ -20,21 +21,37 @@ export function isAddressedToUs({ headers: { host, origin }, socket }: IncomingM
 
 const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
 
-/** The user's token, and the tickets that a browser trades for it. A ticket may show in a terminal or in history, as it works once. */
+interface Session {
+  token: string;
+  endsAt: number;
+}
+
+/**
+ * Who is let in. The user's own token is for commands, and never reaches a browser: whatever a page stores can be read
+ * by any program that serves this port later. So a browser trades a ticket for a token of its own, which only this
+ * process knows. A ticket may show in a terminal or in history, as it works once.
+ */
 export class Access {
   readonly #token: string;
   readonly #ticketExpiry = new Map<string, number>();
+  /** By the id of their token. */
+  readonly #sessions = new Map<string, Session>();
 
   constructor(token: string) {
     this.#token = token;
   }
 
-  admits(token: string | undefined): boolean {
+  isOwner(token: string | undefined): boolean {
     return token !== undefined && timingSafeEqual(digest(token), digest(this.#token));
   }
 
-  prove(host: string, challenge: string): Promise<string> {
-    return proofOf(this.#token, host, challenge);
+  admits(token: string | undefined): boolean {
+    return this.isOwner(token) || (token !== undefined && this.#session(idOf(token)) !== undefined);
+  }
+
+  /** Shows that we know the browser's token with this id, or else the user's own. */
+  prove(host: string, challenge: string, id: string = ""): Promise<string> {
+    return proofOf(this.#session(id)?.token ?? this.#token, host, challenge);
   }
 
   issueTicket(): string {
@@ -43,10 +60,23 @@ export class Access {
     return ticket;
   }
 
-  /** The token, if the ticket is good. */
+  /** A new token for one browser, if the ticket is good. */
   redeem(ticket: string): string | undefined {
     const expiry = this.#ticketExpiry.get(ticket) ?? 0;
     this.#ticketExpiry.delete(ticket);
-    return expiry > Date.now() ? this.#token : undefined;
+    if (expiry <= Date.now()) return undefined;
+    const token = newSecret();
+    this.#sessions.set(idOf(token), { token, endsAt: Date.now() + SESSION_HOURS * 3600_000 });
+    return token;
   }
+
+  #session(id: string): Session | undefined {
+    const session = this.#sessions.get(id);
+    return session && session.endsAt > Date.now() ? session : undefined;
+  }
+}
+
+/** The same as the `tokenId` that a page sends. */
+function idOf(token: string): string {
+  return digest(token).toString("base64");
 }

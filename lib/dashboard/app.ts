@@ -43,7 +43,11 @@ function refuse(context: Context, status: ContentfulStatusCode, message: string,
   return context.json({ message, help } satisfies Failure, status);
 }
 
-/** Every route. Those under `/api` need the user's token; a `CrewLoopError` thrown in any is answered with 400. */
+function tokenOf(context: Context): string | undefined {
+  return context.req.header("authorization")?.match(/^Bearer (.+)/i)?.[1];
+}
+
+/** Every route. Those under `/api` need the user's token or a browser's; a `CrewLoopError` thrown in any is answered with 400. */
 export function createApp(access: Access, workspace: Workspace): Hono<{ Bindings: HttpBindings }> {
   const app = new Hono<{ Bindings: HttpBindings }>();
 
@@ -61,8 +65,8 @@ export function createApp(access: Access, workspace: Workspace): Hono<{ Bindings
     );
   });
   app.use("/api/*", async (context, next) => {
-    if (access.admits(context.req.header("authorization")?.match(/^Bearer (.+)/i)?.[1])) return next();
-    return refuse(context, 401, "The token is missing or wrong.", SIGN_IN_HELP);
+    if (access.admits(tokenOf(context))) return next();
+    return refuse(context, 401, "The token is missing, wrong or too old.", SIGN_IN_HELP);
   });
   app.use(
     bodyLimit({
@@ -77,16 +81,22 @@ export function createApp(access: Access, workspace: Workspace): Hono<{ Bindings
     const text = readFileSync(join(packageRoot, "dist/dashboard", file), "utf8");
     app.get(route, (context) => context.body(text, 200, { "content-type": `${type}; charset=utf-8` }));
   }
-  app.get(PROOF_PATH, async (context) =>
-    context.text(await access.prove(context.req.header("host") ?? "", context.req.query("challenge") ?? "")),
-  );
+  app.get(PROOF_PATH, async (context) => {
+    const { challenge = "", tokenId } = context.req.query();
+    return context.text(await access.prove(context.req.header("host") ?? "", challenge, tokenId));
+  });
   app.post("/sign-in", async (context) => {
     const token = access.redeem(await context.req.text());
     return token
       ? context.json({ token })
       : refuse(context, 401, "This link is used or too old.", SIGN_IN_HELP);
   });
-  app.post("/api/tickets", (context) => context.json({ ticket: access.issueTicket() }));
+  // With a ticket, a browser's token could be renewed for ever.
+  app.post("/api/tickets", (context) =>
+    access.isOwner(tokenOf(context))
+      ? context.json({ ticket: access.issueTicket() })
+      : refuse(context, 403, "A browser cannot make a sign-in link.", SIGN_IN_HELP),
+  );
   app.route("/api", activityRoutes);
   app.route("/", workspaceRoutes(workspace));
   app.route("/api", craftRoutes);

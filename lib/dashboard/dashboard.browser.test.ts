@@ -140,20 +140,31 @@ test("the views and filters work by keyboard, and are accessible in light, dark 
 test("the page needs a fresh link, and after a restart of the server misses and repeats nothing", async () => {
   const { env, project, dashboard, sample } = await setUp(["--port", "0"]);
   // Not `openPage`: the browser logs an error for each try at a server that is down.
-  const page = await browser.newPage(WIDE);
-  onTestFinished(() => page.close());
+  const context = await browser.newContext(WIDE);
+  onTestFinished(() => context.close());
+  const page = await context.newPage();
+  const stored = () => page.evaluate(() => Object.values(localStorage));
   const texts = textsOn(page);
   const prompt = (text) =>
     appendEvents([
       { type: "prompt", text, time: Date.now(), agent: "pi", conversation: "c", cwd: project, project },
     ]);
   await page.goto(dashboard.url);
+  await page.evaluate(() => localStorage.setItem("crewloop.token.v1", "from an earlier version"));
+  await page.reload();
   await texts("h1").toEqual(["This browser is not signed in"]);
+  expect(await stored()).toEqual([]);
   const handedToBrowser = pathToFileURL(join(env.CREWLOOP_HOME, "open-dashboard.html")).href;
   await page.goto(handedToBrowser);
   prompt("one");
   await page.getByText("one", { exact: true }).waitFor();
-  expect(page.url()).not.toContain(readRecord().token);
+  const [token] = await stored();
+  expect([page.url(), ...(await stored())].join()).not.toContain(readRecord().token);
+  await page.reload();
+  await texts(".connection").toEqual(["Live"]);
+  const secondTab = await context.newPage();
+  await secondTab.goto(dashboard.url);
+  await textsOn(secondTab)(".entry .detail").toEqual(["one"]);
 
   const stranger = await browser.newPage();
   onTestFinished(() => stranger.close());
@@ -175,10 +186,15 @@ test("the page needs a fresh link, and after a restart of the server misses and 
   await once(other.listen(dashboard.port, "127.0.0.1"), "listening");
   await texts(".connection").toEqual(["Signed out"]);
   other.close().closeAllConnections();
-  expect(heard.join()).not.toContain(readRecord().token);
+  expect(heard.join()).not.toContain(token);
 
   const restarted = await launchDashboard(env, ["--no-open", "--port", String(dashboard.port)]);
   onTestFinished(() => restarted.stop());
+  const headers = { authorization: `Bearer ${token}` };
+  expect((await fetch(`${restarted.url}/api/crews`, { headers })).status).toBe(401);
+  await texts(".banner").toEqual([expect.stringContaining("sign-in has ended. Run crewloop dashboard")]);
+  expect(await seriousFindings(page)).toEqual([]);
+  await secondTab.goto(restarted.link);
   await texts(".connection").toEqual(["Live"]);
   prompt("three");
   await texts(".entry .detail").toEqual(["three", "two", "one"]);

@@ -3,14 +3,15 @@
 
 export const PROOF_PATH = "/proof";
 
+const bytes = (text: string): Uint8Array<ArrayBuffer> => new TextEncoder().encode(text);
+const base64 = (buffer: ArrayBuffer): string => btoa(String.fromCharCode(...new Uint8Array(buffer)));
+
 /** The host is part of it, so that a program on one port cannot pass on the answer of the server on another. */
 export async function proofOf(token: string, host: string, challenge: string): Promise<string> {
-  const bytes = (text: string): Uint8Array<ArrayBuffer> => new TextEncoder().encode(text);
   const key = await crypto.subtle.importKey("raw", bytes(token), { name: "HMAC", hash: "SHA-256" }, false, [
     "sign",
   ]);
-  const signature = await crypto.subtle.sign("HMAC", key, bytes(`${host} ${challenge}`));
-  return btoa(String.fromCharCode(...new Uint8Array(signature)));
+  return base64(await crypto.subtle.sign("HMAC", key, bytes(`${host} ${challenge}`)));
 }
 
 const PATIENCE_MS = 10_000;
@@ -18,7 +19,10 @@ const PATIENCE_MS = 10_000;
 /** Whether what answers at `url` knows this token. Rejects if nothing answers. */
 export async function knowsToken(url: string, token: string): Promise<boolean> {
   const challenge = crypto.randomUUID();
-  const signal = AbortSignal.timeout(PATIENCE_MS);
-  const response = await fetch(`${url}${PROOF_PATH}?challenge=${challenge}`, { signal, redirect: "error" });
+  const tokenId = base64(await crypto.subtle.digest("SHA-256", bytes(token)));
+  const response = await fetch(`${url}${PROOF_PATH}?${new URLSearchParams({ challenge, tokenId })}`, {
+    signal: AbortSignal.timeout(PATIENCE_MS),
+    redirect: "error",
+  });
   return (await response.text()) === (await proofOf(token, new URL(url).host, challenge));
 }

@@ -9,6 +9,8 @@ export const STREAM_PATH = "/api/events";
 export const STREAM_PROTOCOL = "crewloop.v1";
 /** A sign-in link ends with this and a ticket. Browsers send no fragment to a server. */
 export const TICKET_FRAGMENT = "#ticket=";
+/** The longest that a browser stays signed in, if the server runs that long. */
+export const SESSION_HOURS = 12;
 
 /** Events after the cursor that the page connected with, oldest first. `caught-up` ends the backlog. */
 export type StreamMessage = { type: "events"; events: LoggedEvent[]; cursor: Cursor } | { type: "caught-up" };

@@ -6,14 +6,16 @@ import { writeFileAtomic } from "../base/write-file.ts";
 import { PRIVATE_FILE, unlessMissing } from "../hooks/store.ts";
 
 const FILE = "server.json";
-const VERSION = 1;
+const VERSION = 2;
 
-/** The token outlives the server, so that open pages carry on after a restart. */
+/** The token is for the user's commands and programs, and outlives the server. */
 export interface ServerRecord {
   token: string;
   /** Both are there while it runs, and after a crash. */
   port?: number;
   pid?: number;
+  /** Version 1 gave this token to browsers, so the next server must not take it over. */
+  isExposed?: true;
 }
 
 export function readRecord(): ServerRecord | undefined {
@@ -22,8 +24,8 @@ export function readRecord(): ServerRecord | undefined {
   if (text === undefined) return undefined;
   try {
     const { version, token, port, pid } = JSON.parse(text.trim());
-    if (version === VERSION && typeof token === "string" && /^[\w-]{43}$/.test(token))
-      return { token, port, pid };
+    if ([1, VERSION].includes(version) && typeof token === "string" && /^[\w-]{43}$/.test(token))
+      return { token, port, pid, ...(version === 1 && { isExposed: true }) };
   } catch {
     // Reported below, like a wrong version.
   }

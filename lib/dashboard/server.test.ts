@@ -8,8 +8,9 @@ import { LIMITS } from "../base/limits.ts";
 import { runCli, tempTree } from "../base/testing.ts";
 import { appendEvents } from "../hooks/log.ts";
 import { Access, TICKET_MINUTES } from "./access.ts";
-import { callServer, findServer } from "./client.ts";
-import { STREAM_PATH, STREAM_PROTOCOL } from "./protocol.ts";
+import { callServer, findServer, signInLink } from "./client.ts";
+import { knowsToken } from "./proof.ts";
+import { SESSION_HOURS, STREAM_PATH, STREAM_PROTOCOL } from "./protocol.ts";
 import { readRecord, writeRecord } from "./record.ts";
 import { startServer } from "./server.ts";
 import { launchDashboard } from "./testing.ts";
@@ -117,7 +118,7 @@ describe("who is let in", () => {
     const access = new Access("token");
     const [first, second] = [access.issueTicket(), access.issueTicket()];
     expect([access.redeem(first), access.redeem(first), access.redeem("")]).toEqual([
-      "token",
+      expect.stringMatching(/^[\w-]{43}$/),
       undefined,
       undefined,
     ]);
@@ -141,6 +142,50 @@ describe("who is let in", () => {
     upload.flushHeaders();
     expect((await once(upload, "response"))[0].statusCode).toBe(413);
     upload.destroy();
+  });
+});
+
+describe("a browser's token", () => {
+  async function signIn(server) {
+    const body = (await signInLink(server)).split("#ticket=")[1];
+    return (await (await fetch(`${server.url}/sign-in`, { method: "POST", body })).json()).token;
+  }
+  const answers = async ({ url }, token) => [
+    await knowsToken(url, token),
+    await statusOf(`${url}/api/crews`, { authorization: `Bearer ${token}` }),
+    await openStream({ url, token }).status,
+  ];
+
+  test("is its own, makes no sign-in link, and is useless against the next server", async () => {
+    const first = await launch();
+    const server = await findServer();
+    const token = await signIn(server);
+    expect(new Set([token, await signIn(server), server.token]).size).toBe(3);
+    expect(await answers(first, token)).toEqual([true, 200, 101]);
+    await expect(signInLink({ ...server, token })).rejects.toThrow("A browser cannot make a sign-in link.");
+    await first.stop("SIGKILL");
+    const next = await launch(["--no-open", "--port", String(first.port)]);
+    expect(await answers(next, token)).toEqual([false, 401, 401]);
+  });
+
+  test("ends after its time, and so does its open stream", async () => {
+    const server = await serve();
+    const token = await signIn(server);
+    const stream = openStream({ url: server.url, token });
+    expect(await stream.status).toBe(101);
+    vi.setSystemTime(Date.now() + SESSION_HOURS * 3600_000);
+    onTestFinished(() => vi.useRealTimers());
+    await once(stream.socket, "close");
+    expect(await answers(server, token)).toEqual([false, 401, 401]);
+  });
+
+  test("from version 1, which was the user's own, stops working", async () => {
+    const token = "a".repeat(43);
+    writeRecord({ token });
+    writeFileSync(join(env.CREWLOOP_HOME, "server.json"), JSON.stringify({ version: 1, token }));
+    const server = await serve();
+    expect(await answers(server, token)).toEqual([false, 401, 401]);
+    expect(await answers(server, readRecord().token)).toEqual([true, 200, 101]);
   });
 });
 
@@ -206,9 +251,7 @@ describe("the command", () => {
     expect(second.status).toBe(0);
     expect(second.stdout).toContain(`already running at ${dashboard.url} (process ${pid})`);
     const body = /#ticket=(\S+)/.exec(second.stdout)[1];
-    expect(await (await fetch(`${dashboard.url}/sign-in`, { method: "POST", body })).json()).toEqual({
-      token,
-    });
+    expect((await fetch(`${dashboard.url}/sign-in`, { method: "POST", body })).status).toBe(200);
 
     expect(await dashboard.stop("SIGINT")).toBe(0);
     expect(readRecord()).toEqual({ token });

@@ -22,7 +22,8 @@ export interface StartedServer extends RunningServer {
 
 /** Listens on loopback and records itself for `findServer`. Port 0 takes any that is free. */
 export async function startServer(port: number): Promise<StartedServer> {
-  const token = readRecord()?.token ?? newSecret();
+  const earlier = readRecord();
+  const token = earlier && !earlier.isExposed ? earlier.token : newSecret();
   const access = new Access(token);
   const stream = createEventStream(access);
   const server = createServer();

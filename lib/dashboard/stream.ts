@@ -8,6 +8,8 @@ import { STREAM_PATH, STREAM_PROTOCOL, type StreamMessage } from "./protocol.ts"
 
 /** A page this far behind, such as a frozen tab, is dropped. It resumes from its cursor. */
 const MAX_UNSENT_BYTES = 32 * 1024 * 1024;
+/** A stream ends with its token. A timer set for that moment would run late after the machine has slept. */
+const RECHECK_MS = 1000;
 
 export interface EventStream {
   upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void;
@@ -39,6 +41,8 @@ export function createEventStream(access: Access): EventStream {
       if (!cursor) return refuse(400);
       sockets.handleUpgrade(request, socket, head, (page) => {
         page.on("error", () => page.terminate());
+        const watch = setInterval(() => access.admits(token?.trim()) || page.terminate(), RECHECK_MS);
+        page.on("close", () => clearInterval(watch));
         feed(page, cursor).catch((error: Error) => {
           console.error(`crewloop: the activity log cannot be read: ${error.message}`);
           page.terminate();

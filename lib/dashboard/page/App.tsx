@@ -1,5 +1,6 @@
 import { KeyRound, Search } from "lucide-react";
 import { type ComponentType, type ReactNode, useEffect } from "react";
+import { SESSION_HOURS } from "../protocol.ts";
 import { ActivityPage } from "./activity/ActivityPage.tsx";
 import { Overlays } from "./activity/Overlays.tsx";
 import { showOverlay } from "./activity/overlay.ts";
@@ -40,10 +41,11 @@ const STATUS_WORDS: Record<ConnectionStatus, string> = {
 };
 
 export function App(): ReactNode {
-  const { status } = useStore(connection);
+  const { status, hasBeenLive } = useStore(connection);
   const route = useRoute();
   const page = PAGES.find(({ id }) => id === route.page) ?? PAGES[0];
-  const isSignedIn = status !== "signed-out";
+  // A page whose sign-in ends stays as it is, so that nothing typed into it is lost.
+  const showsPage = status !== "signed-out" || hasBeenLive;
   useEffect(() => {
     document.title = `${page.title} · CrewLoop`;
   }, [page]);
@@ -63,15 +65,16 @@ export function App(): ReactNode {
           ))}
         </nav>
         <output className={`connection is-${status}`}>{STATUS_WORDS[status]}</output>
-        {isSignedIn && <PaletteButton />}
+        {showsPage && <PaletteButton />}
       </header>
-      {status === "offline" && (
+      {showsPage && (status === "offline" || status === "signed-out") && (
         <p className="banner" role="alert">
-          The server has stopped. Run <code>crewloop dashboard</code> and this page catches up by itself.
+          {status === "offline" ? "The server has stopped." : "This browser's sign-in has ended."} Run{" "}
+          <code>crewloop dashboard</code> and open its link. This page then catches up by itself.
         </p>
       )}
-      {isSignedIn ? <page.Content /> : <SignedOut />}
-      {isSignedIn && <Overlays />}
+      {showsPage ? <page.Content /> : <SignedOut />}
+      {showsPage && <Overlays />}
     </>
   );
 }
@@ -99,7 +102,9 @@ function SignedOut(): ReactNode {
           Your agents' activity is private to you. Run this in a terminal, and open the link that it prints:
         </p>
         <pre>crewloop dashboard</pre>
-        <p>Each link works once.</p>
+        <p>
+          Each link works once. A sign-in lasts until the server stops, and at most {SESSION_HOURS} hours.
+        </p>
       </Empty>
     </main>
   );
