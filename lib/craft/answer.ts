@@ -1,5 +1,6 @@
 import { list } from "../base/words.ts";
 import type { Outcome } from "../crew/crew.ts";
+import { maskNotes } from "../secrets/literals.ts";
 import type { Verdict } from "./state.ts";
 
 /** The JSON object that an answer ends with, even if the model spread it over lines or put it in a code block. */
@@ -26,5 +27,8 @@ export function readVerdict(role: string, answer: string, offered: readonly Outc
     return `${role} gave no verdict: its answer must end with one line of JSON.`;
   if (!names.includes(outcome))
     return `${role} named the outcome "${outcome}", but must name ${list(names, "or")}.`;
-  return { outcome, notes: (typeof notes === "string" ? notes : JSON.stringify(notes)).slice(0, 8000) };
+  return {
+    outcome,
+    notes: maskNotes(typeof notes === "string" ? notes : JSON.stringify(notes)).slice(0, 8000),
+  };
 }

@@ -12,6 +12,7 @@ import {
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { compareText } from "../base/words.ts";
+import { Masker, maskText } from "../secrets/mask.ts";
 import { lockHolder, PULSE_MS } from "./lock.ts";
 import { type Project, slug } from "./project.ts";
 
@@ -27,7 +28,7 @@ function logNames({ logs }: Project, story?: string): string[] {
     .sort(compareText);
 }
 
-/** Writes each step's output, and the prompt that it was given, to files of their own. */
+/** Writes each step's output, and the prompt that it was given, to files of their own, without their secrets. */
 export class Logs {
   readonly #folder: string;
   #number: number;
@@ -46,15 +47,18 @@ export class Logs {
       `${String(++this.#number).padStart(6, "0")}.${slug(story)}.${slug(step)}`,
     );
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-    if (prompt) writeFileSync(`${stem}.prompt.md`, prompt);
+    if (prompt) writeFileSync(`${stem}.prompt.md`, maskText(prompt));
     const file = openSync(`${stem}.log`, "w");
+    const masker = new Masker();
     let room = LOG_LIMIT;
+    const append = (text: string): void => {
+      if (room > 0 && text) writeSync(file, text.length < room ? text : `${text}\n[The rest is left out.]\n`);
+      room -= text.length;
+    };
     try {
-      return await work((text) => {
-        if (room > 0) writeSync(file, text.length < room ? text : `${text}\n[The rest is left out.]\n`);
-        room -= text.length;
-      });
+      return await work((text) => append(room > 0 ? masker.write(text) : ""));
     } finally {
+      append(masker.end());
       closeSync(file);
     }
   }

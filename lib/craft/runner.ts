@@ -1,14 +1,15 @@
 import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { stripVTControlCharacters } from "node:util";
 import { allowedEnvironment } from "../agents/environment.ts";
 import { runProcess } from "../agents/process.ts";
 import { type AgentResult, runAgent } from "../agents/run.ts";
 import { CrewLoopError } from "../base/errors.ts";
 import { stateFolder } from "../base/state.ts";
 import { count, list, printable, truncate } from "../base/words.ts";
-import { redact } from "../secrets/credentials.ts";
+import { MaskedExcerpt } from "../secrets/excerpt.ts";
+import { maskKnown, maskNotes } from "../secrets/literals.ts";
+import { maskText } from "../secrets/mask.ts";
 import { Budget, Halt } from "./budget.ts";
 import type { Caps } from "./caps.ts";
 import { type Checkout, type CheckoutSettings, clearAway, probeSettings } from "./checkout.ts";
@@ -172,7 +173,8 @@ export class Runner {
       if (tampering) return { fault: tampering };
       if (error?.isRateLimit) await this.#waitOut(place.task, error.resetsAt ?? 0, waits);
       else if (ending === "silent") return { fault: `${role} was killed, ${this.#silence}.` };
-      else return error ? { fault: `${role} failed: ${redact(truncate(error.message, 2000))}` } : { answer };
+      else if (error) return { fault: `${role} failed: ${truncate(maskText(error.message), 2000)}` };
+      else return { answer: maskKnown(answer) };
     }
   }
 
@@ -253,7 +255,7 @@ export class Runner {
     write: (text: string) => void,
     breaches: number,
   ): Promise<string | undefined> {
-    let [head, tail] = ["", ""];
+    const output = new MaskedExcerpt(OUTPUT);
     write(`$ ${command}\n`);
     const { ending, status } = await runProcess([...SHELL, command], {
       cwd,
@@ -263,9 +265,7 @@ export class Runner {
       silenceSeconds: this.#silenceSeconds,
       onOutput(text) {
         write(text);
-        const room = OUTPUT.head - head.length;
-        head += text.slice(0, room);
-        tail = (tail + text.slice(room)).slice(-OUTPUT.tail);
+        output.write(text);
       },
     });
     const tampering = this.#tamperingSince(breaches);
@@ -273,8 +273,7 @@ export class Runner {
     if (tampering) return tampering;
     if (ending === "exited" && status === 0) return undefined;
     const how = ending === "silent" ? `was killed, ${this.#silence}` : `failed with status ${status}`;
-    const output = stripVTControlCharacters(head + (tail.length === OUTPUT.tail ? "\n[…]\n" : "") + tail);
-    return `\`${command}\` ${how}.\n${redact(output)}`.trim();
+    return `\`${maskNotes(command)}\` ${how}.\n${output.end()}`.trim();
   }
 
   /** With several jobs nobody can tell whose edit it was, so it counts against every step that was running. */

@@ -1,8 +1,8 @@
 import { lstatSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import MiniSearch from "minisearch";
-import { redact } from "../secrets/credentials.ts";
 import { isSecretFile } from "../secrets/files.ts";
+import { maskCode } from "../secrets/literals.ts";
 import type { Story } from "./prd.ts";
 
 const LARGEST_FILE = 200_000;
@@ -72,12 +72,17 @@ export class CodeSearch {
         .map(({ id }): string => id);
     this.#hits.set(story, hits);
     return hits.flatMap((id) => {
-      const lines = readCode(dir, id)?.split(/\r?\n/);
-      if (!lines) return [];
+      const code = readCode(dir, id);
+      if (code === undefined) return [];
+      // Masked whole, since the passage may begin in the middle of a key.
+      const lines = maskCode(code, id).split(/\r?\n/);
       const scores = lines.map((line) => new Set(this.#find(line).filter((term) => terms.has(term))).size);
       const best = scores.reduce((top, score, index) => (score > (scores[top] as number) ? index : top), 0);
       const start = Math.max(Math.min(best - 10, lines.length - EXTRACT.lines), 0);
-      const text = redact(lines.slice(start, start + EXTRACT.lines).join("\n")).slice(0, EXTRACT.characters);
+      const text = lines
+        .slice(start, start + EXTRACT.lines)
+        .join("\n")
+        .slice(0, EXTRACT.characters);
       return { place: `${id}, from line ${start + 1}`, text };
     });
   }

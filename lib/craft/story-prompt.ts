@@ -1,5 +1,6 @@
 import { truncate } from "../base/words.ts";
 import type { Role } from "../crew/crew.ts";
+import { maskNotes } from "../secrets/literals.ts";
 import type { Feature } from "./feature.ts";
 import type { Change } from "./git.ts";
 import { learningsFor } from "./learnings.ts";
@@ -30,7 +31,7 @@ export function storyPrompt({ runner, route, plan, search }: Feature, step: Step
       "The feature that this story is part of",
       truncate(readText(project.design) || (plan.prd.description ?? ""), 12_000),
     ],
-    ["Learnings", learningsFor(project, state)],
+    ["Learnings", maskNotes(learningsFor(project, state))],
     ["Code that may matter", code.join("\n\n")],
     ["The story", storyText(story)],
     ["Earlier failures, oldest first", progress.failures.slice(-3).map(quoted).join("\n\n")],
