@@ -3,10 +3,12 @@ import { compareText } from "../base/words.ts";
 import type { Collection } from "../skill/collection.ts";
 import { SKILL_FILE } from "../skill/discover.ts";
 import { followLink } from "../skill/disk.ts";
+import { isMarkdown } from "../skill/pages.ts";
 import type { Skill } from "../skill/skill.ts";
 import type { Finding } from "../validate/finding.ts";
 import { describeFault } from "../validate/read-fault.ts";
 import { Contents } from "../validate/shipped/contents.ts";
+import type { Member } from "../validate/shipped/member.ts";
 import { Policy, realPath } from "../validate/shipped/policy.ts";
 import { relink } from "../validate/shipped/relink.ts";
 import { textOf } from "../validate/shipped/texts.ts";
@@ -31,6 +33,8 @@ export interface SkillBundle {
   files: BundleFile[];
   /** Paths from the skill's source folder. Each reason completes "It …". */
   leftOut: { path: string; reason: string }[];
+  /** Markdown that was copied with its links unchecked. Each reason completes "It …". */
+  unparsed?: { path: string; reason: string }[];
   /** Why the skill cannot be packaged at all. It then has no files, and `refusals` reports this for every agent. */
   fault?: { message: string; help: string };
   /** The credentials that it would give away, each with the absolute path of its file. These too leave it with no files. */
@@ -52,7 +56,7 @@ export function createBundler({ disk }: Collection, { dotfiles = true }: Bundler
   const policy = new Policy(disk, dotfiles);
   const findLeaks = createLeakFinder();
 
-  function gather(skill: Skill): Pick<SkillBundle, "files" | "leftOut" | "leaks"> {
+  function gather(skill: Skill): Pick<SkillBundle, "files" | "leftOut" | "leaks" | "unparsed"> {
     if (skill.file.fault) {
       const { message, help } = describeFault(skill.file, skill.file.fault);
       throw new CrewLoopError(message.replace("The file", `Its ${SKILL_FILE}`), help);
@@ -73,6 +77,7 @@ export function createBundler({ disk }: Collection, { dotfiles = true }: Bundler
     return {
       files: leaks.length > 0 ? [] : files.sort(byPath),
       leaks,
+      unparsed: findUnparsed(members, skill),
       leftOut: [...contents.leftOut].map(([path, reason]) => ({ path, reason })).sort(byPath),
     };
   }
@@ -94,6 +99,19 @@ export function createBundler({ disk }: Collection, { dotfiles = true }: Bundler
       return (kind === "file" || kind === "folder") && !policy.objection(path, skill, kind === "folder");
     },
   };
+}
+
+/** Throws if such a file seems to point outside its folder, since the target could not be packaged with it. */
+function findUnparsed(members: readonly Member[], skill: Skill): SkillBundle["unparsed"] {
+  return members.flatMap((member) => {
+    const reason = isMarkdown(member.path) && member.textFault;
+    if (!reason) return [];
+    if (!textOf(member, skill)?.text.includes("../")) return { path: member.path, reason };
+    throw new CrewLoopError(
+      `${member.path} ${reason}, so the paths in it that start with \`../\` cannot be followed.`,
+      "Save it as UTF-8, or split it if it is too large.",
+    );
+  });
 }
 
 function byPath(a: { path: string }, b: { path: string }): number {

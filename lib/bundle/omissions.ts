@@ -12,11 +12,14 @@ const UNREMARKABLE: readonly string[] = [REASONS.junk, REASONS.packed];
 /** Far enough for `.claude/skills/NAME`, without searching a whole build folder. */
 const LEVELS = 2;
 
-/** The files that were left out of a skill, each as a clause. */
-export function describeOmissions({ leftOut }: SkillBundle): string[] {
-  return leftOut
-    .filter(({ reason }) => !UNREMARKABLE.includes(reason))
-    .map(({ path, reason }) => `left out ${path}, which ${reason}`);
+/** The files of a skill that were left out or not checked, each as a clause. */
+export function describeOmissions({ leftOut, unparsed = [] }: SkillBundle): string[] {
+  return [
+    ...leftOut
+      .filter(({ reason }) => !UNREMARKABLE.includes(reason))
+      .map(({ path, reason }) => `left out ${path}, which ${reason}`),
+    ...unparsed.map(({ path, reason }) => `did not check the links in ${path}, which ${reason}`),
+  ];
 }
 
 /** The skills that were never loaded because git ignores them, each place as a sentence. */

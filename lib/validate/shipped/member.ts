@@ -1,4 +1,6 @@
+import { isUtf8 } from "node:buffer";
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
+import { LIMITS } from "../../base/limits.ts";
 
 export interface Stored {
   bytes: Buffer;
@@ -28,6 +30,13 @@ export class Member {
   get stored(): Stored {
     this.cached ??= this.read();
     return this.cached;
+  }
+
+  /** Why it cannot be parsed as text. Completes "It …". */
+  get textFault(): string | undefined {
+    const { bytes } = this.stored;
+    if (bytes.length > LIMITS.fileBytes) return `is over the limit of ${LIMITS.fileBytes / 2 ** 20} MiB`;
+    return isUtf8(bytes) ? undefined : "is not UTF-8 text";
   }
 }
 

@@ -3,6 +3,7 @@ import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { systemCode } from "../../base/errors.ts";
 import { ancestors, isInside, relativePosix } from "../../base/paths.ts";
+import { isDraft } from "../../base/write-file.ts";
 import { isSecretFile } from "../../secrets/files.ts";
 import type { Disk } from "../../skill/disk.ts";
 import { GitIgnores } from "../../skill/gitignore.ts";
@@ -109,7 +110,7 @@ export class Policy {
     const ignores = this.enter(folder, top);
     if (typeof ignores === "string") return ignores;
     if (isFolder ? SECRET_FOLDER.test(name) : isSecretFile(name)) return REASONS.secret;
-    if (JUNK.test(name)) return REASONS.junk;
+    if (JUNK.test(name) || isDraft(name)) return REASONS.junk;
     if (UNSAFE_NAME.test(name)) return REASONS.unsafeName;
     if (isPackOutput(name, this.disk.list(folder))) return REASONS.packed;
     return ignores.ignores(path, isFolder) ? REASONS.ignored : undefined;

@@ -1,6 +1,4 @@
-import { isUtf8 } from "node:buffer";
 import { dirname } from "node:path";
-import { LIMITS } from "../../base/limits.ts";
 import { ancestors } from "../../base/paths.ts";
 import { SourceFile, type Span } from "../../base/source-file.ts";
 import { hasSkillName, SKILL_FILE } from "../../skill/discover.ts";
@@ -30,9 +28,8 @@ export function findReferences(
   disk: Disk,
   matters: (written: string, target: string) => boolean,
 ): { text: string; references: Reference[] } | undefined {
-  const { bytes } = member.stored;
-  if (bytes.length > LIMITS.fileBytes || !isUtf8(bytes)) return undefined;
-  const text = bytes.toString();
+  if (member.textFault) return undefined;
+  const text = member.stored.bytes.toString();
   const byStart = new Map<number, Reference>();
   // A symlinked file may mean its paths from where it stands, or from where it really is.
   for (const path of new Set([member.route, member.real])) {
