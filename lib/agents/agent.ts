@@ -63,6 +63,8 @@ export interface HomeVariable {
 export interface AgentHome {
   folder: string;
   variable?: HomeVariable;
+  /** What moves with `XDG_CONFIG_HOME`, for a folder in `.config`. `settings` includes hooks, but not skills. */
+  followsXdg?: "settings" | "all";
   /** Files in the home that show the agent was used, where the folder alone could be another program's. */
   signs?: readonly string[];
 }
@@ -85,7 +87,11 @@ export interface HookSettings {
   timeout?: { key: string; perSecond: number };
   /** Any of these makes the agent go on without the whole file. */
   ignoredWith?: readonly JsonLiberty[];
-  /** More keys for a user's handlers on Windows. */
+  /** On macOS and Linux it may append the payload to the command, as a here-document. */
+  appendsPayload?: boolean;
+  /** On Windows it hands the command to cmd with each `"` escaped, so the quotes reach the program as text. */
+  escapesQuotes?: boolean;
+  /** More keys for a user's handlers on Windows, which choose another shell than cmd. */
   onWindows?: Record<string, string>;
   /** What the user must do before the agent stops skipping these hooks. Each completes "until you …". */
   trust?: { user?: string; project: string };

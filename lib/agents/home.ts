@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import type { Agent } from "./agent.ts";
 
 function movedHome({ home: { variable } }: Agent): string | undefined {
@@ -8,9 +8,19 @@ function movedHome({ home: { variable } }: Agent): string | undefined {
   return value ? resolve(value.replace(/^~(?=$|[\\/])/, homedir), variable.subfolder ?? "") : undefined;
 }
 
-/** The folder that holds the agent's settings, wherever its home variable puts it. */
+function usualHome({ home: { folder, followsXdg } }: Agent): string {
+  const config = followsXdg && process.env.XDG_CONFIG_HOME;
+  return config ? resolve(config, basename(folder)) : join(homedir(), folder);
+}
+
+/** The folder that holds the agent's settings, wherever its variables put it. */
 export function homeOf(agent: Agent): string {
-  return movedHome(agent) ?? join(homedir(), agent.home.folder);
+  return movedHome(agent) ?? usualHome(agent);
+}
+
+/** The names of the variables that move the agent's settings. */
+export function homeVariablesOf({ home: { variable, followsXdg } }: Agent): string[] {
+  return [variable?.name, followsXdg && "XDG_CONFIG_HOME"].filter((name) => name !== undefined);
 }
 
 /** The folders from which an agent reads skills, for one project or else for the user. The best comes first. */
@@ -22,11 +32,13 @@ export function skillFoldersOf(agent: Agent, project?: string): string[] {
 }
 
 function userFoldersOf(agent: Agent): string[] {
-  const usual = agent.userFolders.map((folder) => join(homedir(), folder));
+  const home = agent.home.followsXdg === "all" ? usualHome(agent) : join(homedir(), agent.home.folder);
+  const usual = agent.userFolders.map((folder) =>
+    folder === agent.home.folder ? home : join(homedir(), folder),
+  );
   const moved = movedHome(agent);
   if (!moved) return usual;
   const replaces = agent.home.variable?.replaces;
   if (replaces === "all") return [moved];
-  const home = join(homedir(), agent.home.folder);
   return [...usual.filter((folder) => replaces === "none" || folder !== home), moved];
 }

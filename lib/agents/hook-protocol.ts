@@ -49,6 +49,8 @@ export interface HookProtocol {
   pass?: Partial<Record<HookMeaning, object>>;
   /** Another agent whose hooks this one also runs, and a field that only this one's payloads have. */
   borrows?: { from: "claude"; telltale: string };
+  /** A variable that it sets for its hooks. For an agent whose payload may not reach the hooks that it borrows. */
+  variable?: string;
 }
 
 export const SLASH_COMMAND: RegExp = /^\s*\/([\w:-]+)(?![\w/])/g;

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { writeTree } from "../base/file-tree.ts";
 import { QUIRKS } from "./agent.ts";
@@ -110,6 +110,23 @@ describe.each(chosenAgents())("the record of %s", (id) => {
     expect.soft(readInProject(listed)).toEqual([...projectFolders].sort());
     expect.soft(readInHome(listed)).toEqual([...userFolders].sort());
     expect.soft(["never", "once", "twice"][copiesOf("twin", listed).length]).toBe(listsTwins);
+  });
+
+  test("says which folders XDG_CONFIG_HOME takes the place of", async () => {
+    const box = await Sandbox.with([id], { movedConfig: true });
+    const own = basename(home.folder);
+    const readInHome = plantIn("user", box.home, USER_FOLDERS);
+    const readInConfig = plantIn("config", box.env.XDG_CONFIG_HOME, [
+      ...new Set([own, id, `.${id}`, "agents"]),
+    ]);
+
+    const listed = await listingOf(box, id);
+
+    const isMoved = home.followsXdg === "all";
+    expect(readInHome(listed)).toEqual(
+      userFolders.filter((folder) => !isMoved || folder !== home.folder).sort(),
+    );
+    expect(readInConfig(listed)).toEqual(isMoved ? [own] : []);
   });
 
   if (!home.variable) return;

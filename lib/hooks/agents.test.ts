@@ -6,6 +6,7 @@ import { describe, expect, test } from "vitest";
 import { agentById } from "../agents/registry.ts";
 import { handle } from "./handle.ts";
 import { lastFired, recentFaults } from "./health.ts";
+import { nativePath } from "./payload.ts";
 import { hookedEvents } from "./setup.ts";
 import { guardedProject, loggedEvents } from "./testing.ts";
 
@@ -164,6 +165,16 @@ describe("from their documentation,", () => {
     expect(refusals.flat().filter(({ deny }) => deny)).toHaveLength(1);
     expect(outline()).toBe("read role shell");
     expect(JSON.stringify(loggedEvents())).not.toContain("example.com");
+  });
+
+  test.each([
+    ["/c:/Users/Zoë/café app", "win32", "C:/Users/Zoë/café app"],
+    ["/D:", "win32", "D:/"],
+    ["C:\\app", "win32", "C:\\app"],
+    ["//server/share", "win32", "//server/share"],
+    ["/c:/app", "linux", "/c:/app"],
+  ] as const)("Cursor's root %s on %s is the folder %s", (root, platform, folder) => {
+    expect(nativePath(root, platform)).toBe(folder);
   });
 
   test("Amp is refused a write", () => {

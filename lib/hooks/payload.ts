@@ -78,7 +78,7 @@ export function readSignal(hooked: Agent, event: string, payload: unknown): Sign
     meaning: meaning === "failure" ? "result" : meaning,
     conversation,
     subagent: subagent === mainAgent ? undefined : subagent,
-    cwd: resolve(textAt(payload, fields.cwd) ?? ""),
+    cwd: resolve(nativePath(textAt(payload, fields.cwd) ?? "")),
     stamp: textAt(payload, ["timestamp"]),
     prompt,
     tool: toolUseOf(agent, meaning, payload),
@@ -91,13 +91,19 @@ export function meaningOf({ hookProtocol: { events } }: Agent, event: string): H
 
 /** What a tool call would run, read and write. */
 export function effectsOf({ kind, input, command }: ToolUse, cwd: string): Effects {
-  const locate = (path: string): string => resolve(cwd, path.replace(/^~(?=$|[\\/])/, homedir));
+  const locate = (path: string): string => resolve(cwd, nativePath(path).replace(/^~(?=$|[\\/])/, homedir));
   if (command !== undefined) return readScript(command, locate(textAt(input, ARGUMENTS.folder) ?? ""));
   if (kind !== "read" && kind !== "write") return { commands: [], reads: [], writes: [] };
   const path = textAt(input, ARGUMENTS.path);
   const patch = typeof input === "string" ? input : textAt(input, ARGUMENTS.patch);
   const paths = (path ? [path] : patchedPaths(patch ?? "")).map(locate);
   return { commands: [], reads: kind === "read" ? paths : [], writes: kind === "write" ? paths : [] };
+}
+
+/** On Windows, Cursor gives a folder as the path of a URL: `/c:/app` for `C:/app`. */
+export function nativePath(path: string, platform: NodeJS.Platform = process.platform): string {
+  if (platform !== "win32") return path;
+  return path.replace(/^\/([a-z]):(?:\/|$)/i, (_, drive) => `${drive.toUpperCase()}:/`);
 }
 
 function promptOf({ hookProtocol: { fields, ownPrompt } }: Agent, payload: unknown): Signal["prompt"] {

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { type Agent, isDroppedBy } from "../agents/agent.ts";
+import { homeVariablesOf } from "../agents/home.ts";
 import { isCrewLoopError } from "../base/errors.ts";
 import { resolveLinks } from "../base/locations.ts";
 import { readSource } from "../base/source-file.ts";
@@ -60,7 +61,8 @@ const unread: AgentCheck = function* (agent, { scope, folders, copies }) {
     copies.filter(({ name }) => !reached.has(name)),
     ({ folder }) => folder,
   )) {
-    const cause = agent.home.variable ? ` Its home goes by ${agent.home.variable.name}.` : "";
+    const variables = list(homeVariablesOf(agent));
+    const cause = variables && ` Its home goes by ${variables}.`;
     yield {
       check: "unread-folder",
       severity: "error",

@@ -1,4 +1,5 @@
 import { QUIRKS, type Quirk } from "../../lib/agents/agent.ts";
+import { homeVariablesOf } from "../../lib/agents/home.ts";
 import { agents } from "../../lib/agents/registry.ts";
 import { code, formatNumber, list } from "../../lib/base/words.ts";
 import { markdownTable } from "../../lib/crew/wording.ts";
@@ -11,17 +12,18 @@ export function agentsPage(): string[] {
     "CrewLoop keeps one record for each agent, and this page is generated from them. [Testing](../testing.md) says which agents were run, and in which versions.",
     "## Where they look for skills",
     markdownTable(
-      ["Agent", "Id", "In a project", "For the user", "Home variable"],
-      agents.map(({ name, id, projectFolders, userFolders, home }) => [
-        name,
-        code(id),
-        projectFolders.map((folder) => code(`${folder}/skills`)).join(", "),
-        userFolders.map((folder) => code(`~/${folder}/skills`)).join(", "),
-        home.variable ? code(home.variable.name) : "",
+      ["Agent", "Id", "In a project", "For the user", "Home variables"],
+      agents.map((agent) => [
+        agent.name,
+        code(agent.id),
+        agent.projectFolders.map((folder) => code(`${folder}/skills`)).join(", "),
+        agent.userFolders.map((folder) => code(`~/${folder}/skills`)).join(", "),
+        homeVariablesOf(agent).map(code).join(", ") +
+          (agent.home.followsXdg === "settings" ? " (not for skills)" : ""),
       ]),
     ),
     "## Where their hooks go",
-    "The user's file follows the agent's home variable. [Hooks](../hooks.md) says what goes into it.",
+    "The user's file follows the agent's home variables. [Hooks](../hooks.md) says what goes into it.",
     markdownTable(
       ["Agent", "In a project", "For the user", "Skipped until you"],
       agents.map(({ name, home, hookSettings: { user, project, trust } }) => [

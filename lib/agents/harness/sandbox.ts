@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { writeTree } from "../../base/file-tree.ts";
@@ -56,9 +56,16 @@ export class Sandbox {
     LANG: "C.UTF-8",
   };
 
-  /** With `movedHomes`, each agent's home variable points outside the home. All is removed when the test ends. */
-  static async with(agents: readonly TestedAgent[], { movedHomes = false } = {}): Promise<Sandbox> {
+  /**
+   * With `movedHomes`, each agent's home variable points outside the home, and with `movedConfig`, `XDG_CONFIG_HOME` does.
+   * All is removed when the test ends.
+   */
+  static async with(
+    agents: readonly TestedAgent[],
+    { movedHomes = false, movedConfig = false } = {},
+  ): Promise<Sandbox> {
     const sandbox = new Sandbox();
+    if (movedConfig) sandbox.env.XDG_CONFIG_HOME = join(sandbox.#root, "Zoë's config");
     for (const agent of agents) {
       if (agent === "amp") sandbox.addProgram(agent, pinnedCommand(agent), await ampOffline());
       else await sandbox.#addAgent(agent, movedHomes);
@@ -131,6 +138,8 @@ export class Sandbox {
     const { home } = agentById(agent);
     const url = await this.model.serve(agent);
     let folder = join(this.home, home.folder);
+    if (home.followsXdg && this.env.XDG_CONFIG_HOME)
+      folder = join(this.env.XDG_CONFIG_HOME, basename(home.folder));
     if (isMoved && home.variable) {
       const moved = join(this.#root, `moved ${agent}`);
       this.env[home.variable.name] = moved;

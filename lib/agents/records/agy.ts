@@ -14,7 +14,7 @@ export const agy: Agent = {
     evidence: "read",
     drops: [],
   },
-  hookSettings: { user: "hooks.json", project: ".agents/hooks.json", shape: "named" },
+  hookSettings: { user: "hooks.json", project: ".agents/hooks.json", shape: "named", escapesQuotes: true },
   hookProtocol: {
     events: { PreInvocation: "prompt", PreToolUse: "call", PostToolUse: "result", Stop: "stop" },
     fields: {

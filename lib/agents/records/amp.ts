@@ -5,7 +5,7 @@ export const amp: Agent = {
   id: "amp",
   name: "Amp",
   commands: ["amp"],
-  home: { folder: ".config/amp" },
+  home: { folder: ".config/amp", followsXdg: "settings" },
   projectFolders: [".agents", ".claude"],
   userFolders: [".agents", ".config/agents", ".config/amp", ".claude"],
   listsTwins: "once",

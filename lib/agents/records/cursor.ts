@@ -17,6 +17,7 @@ export const cursor: Agent = {
     user: "hooks.json",
     project: ".cursor/hooks.json",
     shape: "flat",
+    appendsPayload: true,
     trust: { project: "trust the workspace in it" },
   },
   hookProtocol: {
@@ -40,5 +41,6 @@ export const cursor: Agent = {
     deny: (reason) => ({ permission: "deny", agent_message: reason, user_message: reason }),
     pass: { prompt: { continue: true } },
     borrows: { from: "claude", telltale: "cursor_version" },
+    variable: "CURSOR_VERSION",
   },
 };

@@ -4,7 +4,11 @@ export const opencode: Agent = {
   id: "opencode",
   name: "OpenCode",
   commands: ["opencode"],
-  home: { folder: ".config/opencode", variable: { name: "OPENCODE_CONFIG_DIR", replaces: "none" } },
+  home: {
+    folder: ".config/opencode",
+    variable: { name: "OPENCODE_CONFIG_DIR", replaces: "none" },
+    followsXdg: "all",
+  },
   projectFolders: [".agents", ".opencode", ".claude"],
   userFolders: [".agents", ".config/opencode", ".opencode", ".claude"],
   listsTwins: "once",

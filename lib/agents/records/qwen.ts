@@ -25,7 +25,7 @@ export const qwen: Agent = {
     user: "settings.json",
     project: ".qwen/settings.json",
     shape: "groups",
-    // It hands a command to cmd with its quotes escaped, which cmd does not undo.
+    escapesQuotes: true,
     onWindows: { shell: "powershell" },
   },
   hookProtocol: {

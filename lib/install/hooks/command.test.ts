@@ -79,10 +79,12 @@ test("AGY, which blocks a call that gets no decision, gets one without CrewLoop 
 });
 
 test("a shared command has nothing that sh, PowerShell or cmd reads inside double quotes", () => {
-  for (const agent of [agentById("claude"), agentById("agy")])
-    expect(hookCommand(agent, "PreToolUse", { project: "/p", state: "" })).toMatch(
-      /^node -e "[^"$`%!\\]+" crewloop-hook /,
-    );
+  for (const agent of agents) {
+    for (const event of hookedEvents(agent))
+      expect(hookCommand(agent, event, { project: "/p", state: "" })).toMatch(
+        /^node -e (?:"[^"$`%!\\]+"|0\+\/x"[^"$`%!\\ ]+"\/) crewloop-hook /,
+      );
+  }
 });
 
 const PLUGIN_DRIVERS: Record<string, string> = {

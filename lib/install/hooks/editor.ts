@@ -11,6 +11,8 @@ export interface Handler {
 export interface Editor {
   /** The events for which the text has a hook of ours. */
   events(text: string): string[];
+  /** The commands of those hooks. */
+  commands(text: string): string[];
   /** The text with exactly our current hooks in it. */
   add(text: string): string;
   /** The text with none of our hooks in it. */
@@ -69,6 +71,7 @@ export function settingsEditor(format: Format, wanted: ReadonlyMap<string, Handl
   };
   return {
     events: (text) => format.find(text).map(({ event }) => event),
+    commands: (text) => format.find(text).map(({ command }) => command),
     add: (text) => settle(text, wanted),
     remove: (text) => settle(text, new Map()),
     isBare: format.isBare,

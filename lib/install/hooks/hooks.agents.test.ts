@@ -4,7 +4,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import type { JsonLiberty } from "../../agents/agent.ts";
 import type { Step } from "../../agents/harness/model.ts";
 import { Sandbox } from "../../agents/harness/sandbox.ts";
-import { drivenAgents } from "../../agents/harness/selection.ts";
+import { chosenAgents, drivenAgents } from "../../agents/harness/selection.ts";
 import { agentById } from "../../agents/registry.ts";
 import type { LoggedEvent } from "../../hooks/event.ts";
 import { readLog } from "../../hooks/log-reader.ts";
@@ -76,6 +76,18 @@ test.each(drivenAgents())(
     expect(storyOf(box)).toEqual([`${agent} prompt`, `${agent} engineer`, `${agent} refused`]);
   },
 );
+
+test.each(drivenAgents())("%s is guarded with XDG_CONFIG_HOME set", async (agent) => {
+  const box = await Sandbox.with([agent], { movedConfig: true });
+  await box.run(["crewloop", "install"]);
+  expect((await box.ask(agent, EARLY_COMMIT)).results[1]).toMatch(REFUSAL);
+});
+
+test.runIf(chosenAgents().includes("amp"))("Amp finds its plugin with XDG_CONFIG_HOME set", async () => {
+  const box = await Sandbox.with(["amp"], { movedConfig: true });
+  await box.run(["crewloop", "install"]);
+  expect((await box.run(["amp", "plugins", "list"])).stdout).toContain("crewloop.ts");
+});
 
 test.each(withProjectHooks)(
   "a project's hooks guard %s, and let a colleague without CrewLoop work",

@@ -61,6 +61,10 @@ export class HookSite {
     return this.#use(text, (editor, body) => editor.events(body));
   }
 
+  commands(text: string): string[] {
+    return this.#use(text, (editor, body) => editor.commands(body));
+  }
+
   add(text: string): string {
     return this.#use(text, (editor, body, bom) => bom + editor.add(body));
   }
@@ -121,6 +125,7 @@ function pluginEditor(agent: Agent): Editor {
   const isOurs = (text: string): boolean => text.includes(markOf(agent));
   return {
     events: (text) => (isOurs(text) ? hookedEvents(agent) : []),
+    commands: () => [],
     add(text) {
       if (text !== "" && !isOurs(text))
         throw new Unreadable("CrewLoop did not write this file, and needs its name.", text, 0);

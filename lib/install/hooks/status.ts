@@ -8,9 +8,11 @@ import { count, list } from "../../base/words.ts";
 import { lastFired, recentFaults } from "../../hooks/health.ts";
 import { hookedEvents } from "../../hooks/setup.ts";
 import { type AgentCheck, type Problem, reinstall } from "../checks.ts";
+import { isOnMachine } from "../detect.ts";
 import { OWN_SOURCE } from "../record.ts";
 import { groupBy } from "../report.ts";
 import { type Scope, scopeFor, showPath } from "../scope.ts";
+import { whyBroken } from "./command.ts";
 import { entryPath } from "./entry.ts";
 import { readLedger } from "./ledger.ts";
 import { hasRoles, isEntryCurrent } from "./plan.ts";
@@ -109,6 +111,10 @@ function* problemsOf(
   });
   if (fault) return yield broken(fault.message, fault.help);
   if (missing.length > 0) return yield broken(`${where} has no hook for ${list(missing)}.`);
+  for (const command of site.commands(site.read() ?? "")) {
+    const cause = whyBroken(agent, command, scope, isOnMachine);
+    if (cause) return yield broken(`The hook commands in ${where} must be updated. ${cause}`);
+  }
   if (!existsSync(entryPath()))
     return yield broken(`The hooks in ${where} do nothing, since ${showPath(entryPath())} is missing.`);
   if (!isEntryCurrent()) {
