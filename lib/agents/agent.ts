@@ -44,6 +44,8 @@ export interface SkillLoading {
   /** `ran`: seen by running the agent. `read`: taken from documentation, so `drops` may be incomplete. */
   evidence: "ran" | "read";
   drops: readonly Quirk[];
+  /** It drops a skill in which one of these keys has another value than a list, or than one of the given words. */
+  requires?: Readonly<Record<string, "list" | readonly string[]>>;
   /** Roughly how many characters of a description reach the model. */
   cutsDescriptionAt?: number;
   /** Roughly how many characters of descriptions it lists in all. */
@@ -147,4 +149,11 @@ export interface Agent {
 
 export function isDroppedBy(agents: readonly Agent[], quirk: Quirk): boolean {
   return agents.some(({ loading }) => loading.drops.includes(quirk));
+}
+
+/** Whether the agent drops a skill for this value of a frontmatter key. */
+export function refusesValue({ loading: { requires = {} } }: Agent, key: string, value: unknown): boolean {
+  const required = Object.hasOwn(requires, key) ? requires[key] : undefined;
+  if (!required || value === undefined || value === null) return false;
+  return required === "list" ? !Array.isArray(value) : !required.includes(String(value).trim());
 }

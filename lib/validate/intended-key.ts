@@ -2,8 +2,9 @@ import { nearest } from "../base/nearest.ts";
 import { FIELDS } from "../skill/fields.ts";
 
 const bare = (key: string): string => key.toLowerCase().replace(/[-_ ]/g, "");
+const SUGGESTED = [...FIELDS.values()].filter(({ isInternal }) => !isInternal).map(({ key }) => key);
 // Reversed, so that of several spellings the schema's first one wins.
-const BY_BARE_FORM = new Map([...FIELDS.keys()].reverse().map((key) => [bare(key), key]));
+const BY_BARE_FORM = new Map(SUGGESTED.toReversed().map((key) => [bare(key), key]));
 
 /** The known key that an unknown one was meant to be, unless the skill also has that key. */
 export function intendedKey(key: string, fields: object): string | undefined {
@@ -12,5 +13,8 @@ export function intendedKey(key: string, fields: object): string | undefined {
   const slips = word.length >= 10 ? 2 : word.length >= 7 ? 1 : 0;
   const match =
     BY_BARE_FORM.get(nearest(word, BY_BARE_FORM.keys(), slips) ?? "") ?? nearest(word, ["name"], 2);
-  return match !== undefined && !Object.hasOwn(fields, match) ? match : undefined;
+  if (match === undefined || Object.hasOwn(fields, match)) return undefined;
+  // `unallowed-tools` is two letters from `allowed-tools`, which would allow what the author meant to forbid.
+  const hasPrefix = word !== bare(match) && word.endsWith(bare(match));
+  return hasPrefix ? undefined : match;
 }

@@ -40,7 +40,7 @@ function compileCheck(schema: object, base: string): string {
     allErrors: true,
     verbose: true,
     allowUnionTypes: true,
-    keywords: ["errorHint", "readBy"],
+    keywords: ["errorHint", "readBy", "isInternal"],
   });
   return (
     standalone

@@ -21,6 +21,7 @@ export const kimi: Agent = {
       "no-description",
       "lowercase-filename",
     ],
+    requires: { type: ["prompt", "inline", "flow", "reference"] },
     cutsDescriptionAt: 250,
   },
   hookSettings: { user: "config.toml", shape: "tables" },

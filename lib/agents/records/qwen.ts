@@ -20,6 +20,7 @@ export const qwen: Agent = {
       "lowercase-filename",
       "nested",
     ],
+    requires: { paths: "list", allowedTools: "list" },
   },
   hookSettings: {
     user: "settings.json",

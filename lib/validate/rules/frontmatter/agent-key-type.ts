@@ -1,5 +1,6 @@
-import { list } from "../../../base/words.ts";
-import { FIELDS } from "../../../skill/fields.ts";
+import { refusesValue } from "../../../agents/agent.ts";
+import { code, list } from "../../../base/words.ts";
+import { readersOf } from "../../../skill/fields.ts";
 import { withKeys } from "../../example.ts";
 import type { Rule } from "../../rule.ts";
 import { describeWrongType, wrongTypes } from "../../wrong-type.ts";
@@ -11,12 +12,28 @@ export const rule: Rule = {
   reason:
     'Such keys are accepted, since other agents ignore them. The agents that do read one need the right type: `argument-hint: [file]` is a list, and `"false"` in quotes is text.',
   *skill(skill, { agents }) {
-    for (const violation of wrongTypes(skill)) {
-      const readBy = FIELDS.get(violation.path[0] ?? "")?.readBy;
-      const readers = agents.filter(({ id }) => readBy?.includes(id)).map(({ name }) => name);
+    const violations = wrongTypes(skill);
+    for (const violation of violations) {
+      const readers = readersOf(violation.path[0] ?? "", agents);
       if (readers.length === 0) continue;
       const problem = describeWrongType(skill, violation);
       yield { ...problem, message: `${problem.message} It is read by ${list(readers)}.` };
+    }
+    const { fields = {}, locate } = skill.frontmatter;
+    for (const agent of agents) {
+      for (const [key, required] of Object.entries(agent.loading.requires ?? {})) {
+        if (!refusesValue(agent, key, fields[key]) || violations.some(({ path }) => path[0] === key))
+          continue;
+        const expected = required === "list" ? "a list" : list(required.map(code), "or");
+        yield {
+          span: locate([key]).key,
+          message: `${agent.name} drops the skill unless \`${key}\` is ${expected}.`,
+          help:
+            required === "list"
+              ? `Write the same values as a list, as in \`${key}: ["a", "b"]\`.`
+              : "Use one of these. If the key is your own, move it under `metadata`.",
+        };
+      }
     }
   },
   examples: () => [
@@ -27,6 +44,11 @@ export const rule: Rule = {
       fixed: withKeys('argument-hint: "[shop]"'),
     },
     { title: "Text for a switch", files: withKeys("user-invocable: never"), findings: ["sort/SKILL.md:4"] },
+    {
+      title: "Text where one agent needs a list",
+      files: withKeys("paths: src/**"),
+      findings: ["sort/SKILL.md:4"],
+    },
     { title: "The right types", files: withKeys("user-invocable: false", "model: sonnet"), findings: [] },
   ],
 };

@@ -15,7 +15,7 @@ export const rule: Rule = {
       if (!intended) continue;
       yield {
         span: frontmatter.locate([key]).key,
-        message: `No agent is known to read \`${key}\`, so it has no effect.`,
+        message: `No agent is known to read \`${key}\`, so it may have no effect.`,
         help: `Did you mean \`${intended}\`?`,
       };
     }

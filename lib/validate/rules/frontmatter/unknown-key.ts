@@ -11,7 +11,7 @@ export const rule: Rule = {
   strictSeverity: "off",
   summary: "No agent is known to read a key.",
   reason:
-    "Half of all real skills have such keys, and agents ignore them. Each is mentioned once for the whole run, in case you expected it to do something.",
+    "Half of all real skills have such keys, and agents ignore those that they do not know. An agent newer than CrewLoop may know more. Each is mentioned once for the whole run, in case you expected it to do something.",
   *collection({ collection }) {
     const uses = new Map<string, { first: Skill; others: number }>();
     for (const skill of collection.skills) {
@@ -27,7 +27,7 @@ export const rule: Rule = {
         file: first.file,
         span: first.frontmatter.locate([key]).key,
         message: `No agent is known to read \`${key}\`${others > 0 ? `, here or in ${count(others, "other skill")}` : ""}.`,
-        help: "It does no harm. The specification's place for your own keys is under `metadata`.",
+        help: "If a newer agent or another tool reads it, leave it where it is. A key of your own belongs under `metadata`.",
       };
     }
   },

@@ -1,5 +1,6 @@
+import { agents } from "../../../agents/registry.ts";
 import { code, list } from "../../../base/words.ts";
-import { SPEC_KEYS } from "../../../skill/fields.ts";
+import { readersOf, SPEC_KEYS } from "../../../skill/fields.ts";
 import { withKeys } from "../../example.ts";
 import type { Rule } from "../../rule.ts";
 
@@ -12,10 +13,14 @@ export const rule: Rule = {
   *skill({ frontmatter }) {
     for (const key of Object.keys(frontmatter.fields ?? {})) {
       if (SPEC_KEYS.includes(key)) continue;
+      const readers = readersOf(key, agents);
       yield {
         span: frontmatter.locate([key]).key,
         message: `\`${key}\` is outside the Agent Skills specification.`,
-        help: "Remove it, or move it under `metadata` if it is only for people.",
+        help:
+          readers.length > 0
+            ? `It is read by ${list(readers)}, and works only here. To keep its effect, leave it and turn this rule off.`
+            : "If an agent or another tool reads it, leave it and turn this rule off. A key of your own belongs under `metadata`.",
       };
     }
   },
