@@ -1,4 +1,4 @@
-import { rmSync, writeFileSync } from "node:fs";
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import type { JsonLiberty } from "../../agents/agent.ts";
@@ -6,6 +6,7 @@ import type { Step } from "../../agents/harness/model.ts";
 import { Sandbox } from "../../agents/harness/sandbox.ts";
 import { chosenAgents, drivenAgents } from "../../agents/harness/selection.ts";
 import { agentById } from "../../agents/registry.ts";
+import { writeTree } from "../../base/file-tree.ts";
 import type { LoggedEvent } from "../../hooks/event.ts";
 import { readLog } from "../../hooks/log-reader.ts";
 import type { Diagnosis } from "../doctor.ts";
@@ -83,11 +84,30 @@ test.each(drivenAgents())("%s is guarded with XDG_CONFIG_HOME set", async (agent
   expect((await box.ask(agent, EARLY_COMMIT)).results[1]).toMatch(REFUSAL);
 });
 
-test.runIf(chosenAgents().includes("amp"))("Amp finds its plugin with XDG_CONFIG_HOME set", async () => {
-  const box = await Sandbox.with(["amp"], { movedConfig: true });
-  await box.run(["crewloop", "install"]);
-  expect((await box.run(["amp", "plugins", "list"])).stdout).toContain("crewloop.ts");
-});
+// It lists plugins only with its vendor's service, so one of the test's own shows where it looks.
+test.runIf(chosenAgents().includes("amp"))(
+  "with XDG_CONFIG_HOME set, Amp loads plugins from where ours goes",
+  async () => {
+    const box = await Sandbox.with(["amp"], { movedConfig: true });
+    await box.run(["crewloop", "install"]);
+    const folders = [box.env.XDG_CONFIG_HOME, join(box.home, ".config")].map((config) =>
+      join(config, "amp/plugins"),
+    );
+    for (const folder of folders) {
+      const mark = `writeFileSync(${JSON.stringify(join(folder, "loaded"))}, "")`;
+      writeTree(folder, {
+        "probe.ts": `import { writeFileSync } from "node:fs";\nexport default () => ${mark};\n`,
+      });
+    }
+
+    await box.skillsOf("amp");
+
+    expect(folders.map((folder) => readdirSync(folder).sort())).toEqual([
+      ["crewloop.ts", "loaded", "probe.ts"],
+      ["probe.ts"],
+    ]);
+  },
+);
 
 test.each(withProjectHooks)(
   "a project's hooks guard %s, and let a colleague without CrewLoop work",

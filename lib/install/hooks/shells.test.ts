@@ -164,7 +164,10 @@ describe("Cursor", () => {
 describe("where quotes may be passed on as text,", () => {
   const STARTS: [string, Start][] = [
     ["cmd", withLiteralQuotes],
-    ...SHELLS.filter((shell) => !shell.endsWith("zsh")).map((shell): [string, Start] => [shell, onStdin(shell)]),
+    ...SHELLS.filter((shell) => !shell.endsWith("zsh")).map((shell): [string, Start] => [
+      shell,
+      onStdin(shell),
+    ]),
   ];
 
   function userCommandOnWindows(id: string): string {
