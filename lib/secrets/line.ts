@@ -40,7 +40,7 @@ const GIVEAWAY = new RegExp(
 /** What follows a name that is given a value: `"] = `, `: string = `, `", `, `>`, `("`, ` | `. It captures the value's first word. */
 const GIVEN =
   /^(?:[\\"'`\])}*?]{0,10}\s*(?::(?!:)|[?+|]{0,2}=>?|<-|->|[|│{]|\t)|\\*["'],(?=\s*(?:\\*["']|$))|>|[([](?=\s*(?:[\\"'`]|$)))\s*[\\"'`]*([^\s\\"'`;}]*)/;
-const TYPE = /^(?:string|str|number|boolean|any|unknown)\b[^=]*$/i;
+const TYPE = /^(?:string|str|number|boolean|any|unknown)(?:$|\s*[;,)|}['][^=]*$)/i;
 /** Characters after a name in which its value is looked for. */
 const REACH = 300;
 

@@ -6,6 +6,7 @@ import { looksLikeValue, STARS, valueMasker } from "./values.ts";
 
 /** With `POSTGRES_PASSWORD=postgres` set, code that says "postgres" must stay readable. */
 const PLAIN_WORD = /^[a-z]{1,11}$/;
+const REFERENCE = /\$\{|\{\{|^(?:\w+ )?\$(?:\(|[A-Z_]+\b)/;
 const QUOTED = String.raw`"""[^]{1,2000}?"""|'''[^]{1,2000}?'''|"(?:[^"\\\n]|\\.){1,2000}"|'[^'\n]{1,2000}'|\x60[^\x60\n]{1,2000}\x60`;
 /** A line break, with the mark that a diff puts after it. */
 const BREAK = String.raw`\r?\n[+-]?[ \t]{0,80}`;
@@ -54,7 +55,8 @@ function maskLiterals(source: string, forms: readonly RegExp[]): string {
     const needsLook =
       certaintyOf(name) === "possible" || (form === IN_NOTES.at(-1) && !/^["']/.test(literal));
     const value = literal.replace(/^["'`]{1,3}|["'`]{1,3}$/g, "");
-    const isSecret = needsLook ? looksLikeValue(value) && !isSourcePath(value) : !isNoSecret(name, value);
+    const isSecret =
+      !isNoSecret(name, value) && (!needsLook || (looksLikeValue(value) && !isSourcePath(value)));
     result += text.slice(done, form.lastIndex - literal.length);
     result += isSecret
       ? literal.replace(value, () => value.replace(/(?<=^|\n[+-]?)([ \t]*)[^\r\n]+/g, `$1${STARS}`))
@@ -64,9 +66,9 @@ function maskLiterals(source: string, forms: readonly RegExp[]): string {
   return result + text.slice(done);
 }
 
-/** A reference to a variable, a type, or words about a secret, such as "Enter your password". */
+/** A reference to a variable, a type, a parser's token, a permission, or words such as "Enter your password". */
 function isNoSecret(name: string, value: string): boolean {
-  if (isHarmlessSetting(name, value.trim()) || /^(?:\w+ )?(?:\$[{(A-Z]|\{\{)|^(?:string|str)$/.test(value))
-    return true;
+  if (isHarmlessSetting(name, value.trim()) || REFERENCE.test(value)) return true;
+  if (/^(?:string|str|read|write|\W{1,3})$/.test(value.trim())) return true;
   return /^[A-Za-z_ .,!?-]+$/.test(value) && /^[A-Z_]+$| /.test(value) && secretNamesIn(value).length > 0;
 }

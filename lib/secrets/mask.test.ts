@@ -75,6 +75,7 @@ test("code that mentions a password stays whole, and one that is written into it
   const code = `function login(user: User, password: string) {
   const token = await sign(user, process.env.JWT_SECRET);
   if (password === user.password) return { token, key: "name", passwordError: "Wrong password" };
+  if (token === "}") return withKeys(\`name: \${name}\`);
   headers.Authorization = \`Bearer \${token}\`;
 }`;
   expect(maskCode(code, "login.ts")).toBe(code);
@@ -104,11 +105,11 @@ test.each([
   ],
 ])("a long run of %j takes no longer than its length calls for", (piece) => {
   const text = `password ${piece.repeat(200_000 / piece.length)}x`;
-  const started = performance.now();
+  const started = process.cpuUsage();
   for (const mask of [maskText, maskNotes, mayPrintSecret, (all) => maskCode(all, "a.yml")]) {
     mask(text);
     mask(text.slice("password ".length));
   }
   // Time that grew with the square of the length would be minutes.
-  expect(performance.now() - started).toBeLessThan(10_000);
+  expect(process.cpuUsage(started).user / 1000).toBeLessThan(5000);
 });
