@@ -1,7 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { packageRoot } from "../lib/base/package.ts";
 import { bundleAll } from "./build/bundles.ts";
-import { recordBytecode } from "./build/bytecode.ts";
 import { writeNotices } from "./build/notices.ts";
 import { writeRuleIndex } from "./build/rule-index.ts";
 import { compileSchemas } from "./build/schemas.ts";
@@ -10,7 +9,6 @@ process.chdir(packageRoot);
 await compileSchemas();
 writeRuleIndex();
 writeNotices(await bundleAll());
-await recordBytecode();
 execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "lib/tsconfig.types.json"], {
   stdio: "inherit",
 });

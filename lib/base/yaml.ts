@@ -1,6 +1,5 @@
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, parseDocument } from "yaml";
 import { LIMITS } from "./limits.ts";
-import { coreSchema, readSimpleYaml } from "./simple-yaml.ts";
 import type { Span } from "./source-file.ts";
 import { codePointName, formatNumber } from "./words.ts";
 
@@ -27,7 +26,7 @@ export interface ParsedYaml {
 }
 
 // The library's own check for duplicates is quadratic, and does not say where the first one is.
-const OPTIONS = { schema: coreSchema, prettyErrors: false, uniqueKeys: false, logLevel: "silent" } as const;
+const OPTIONS = { schema: "core", prettyErrors: false, uniqueKeys: false, logLevel: "silent" } as const;
 const TOO_DEEP = `it nests deeper than the limit of ${LIMITS.nesting} levels`;
 
 /** Parses YAML that starts at `offset` in its file. All spans are offsets in that file. */
@@ -52,9 +51,6 @@ export function parseYaml(text: string, offset: number = 0): ParsedYaml {
   if (text.trimEnd().includes("\r") && !text.includes("\n")) {
     return refuse("Its lines end in a bare carriage return, not in LF or CRLF", "syntax");
   }
-  const simple = readSimpleYaml(text);
-  if (simple) return { data: simple, errors: [], locate };
-
   const document = parseDocument(text, OPTIONS);
   const [error] = document.errors;
   if (document.errors.some(({ code }) => code === "RESOURCE_EXHAUSTION")) return refuse(TOO_DEEP);

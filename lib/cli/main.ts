@@ -1,30 +1,8 @@
-import { CommanderError } from "commander";
-import { isCrewLoopError, systemCode } from "../base/errors.ts";
-import { createProgram } from "./program.ts";
+#!/usr/bin/env node
+// The `crewloop` executable. Node's compile cache covers only what is loaded after it is switched on.
 
-function fail(error: unknown): void {
-  if (error instanceof CommanderError) {
-    // Commander has already printed the help, the version or the usage error.
-    process.exitCode = error.exitCode === 0 ? 0 : 2;
-    return;
-  }
-  process.exitCode = 2;
-  if (isCrewLoopError(error)) console.error(`crewloop: ${error.message}\n${error.help}`);
-  else if (systemCode(error))
-    console.error(`crewloop: ${(error as Error).message}\nCheck that path and its permissions.`);
-  else console.error("crewloop: this is a bug, please report it.\n", error);
-}
+import module from "node:module";
 
-// A reader such as `head` may close the pipe before we finish. The stream is slow to set up, so this waits for its first use.
-const openStdout = Object.getOwnPropertyDescriptor(process, "stdout")?.get as () => NodeJS.WriteStream;
-let stdout: NodeJS.WriteStream | undefined;
-Object.defineProperty(process, "stdout", {
-  get() {
-    stdout ??= openStdout().on("error", (error) =>
-      systemCode(error) === "EPIPE" ? process.exit() : fail(error),
-    );
-    return stdout;
-  },
-});
-
-createProgram(process.argv).parseAsync().catch(fail);
+// Node 20 has none.
+(module as { enableCompileCache?(): unknown }).enableCompileCache?.();
+import("./cli.ts");

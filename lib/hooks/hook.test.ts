@@ -8,7 +8,7 @@ import { expect, test } from "vitest";
 import { readGuard } from "./control.ts";
 import { recentFaults } from "./health.ts";
 import { HOOK_BUNDLE } from "./setup.ts";
-import { createShelf, filesOn, shelfPath } from "./store.ts";
+import { createShelf } from "./store.ts";
 import { Chat, guardedProject, loggedEvents } from "./testing.ts";
 
 /** The engineer is active, and the built hook stands alone in the state folder. */
@@ -54,12 +54,10 @@ const DENIAL = {
   },
 };
 
-test("it is silent or denies, the same with no, good or damaged bytecode", async () => {
+test("it is silent or denies, also for a long payload with a byte-order mark", async () => {
   const { call, run } = setUp();
   expect(await run(call("git diff"))).toBe("");
   expect(await run(call("git commit"))).toEqual(DENIAL);
-  expect(filesOn("bytecode")).toHaveLength(1);
-  for (const name of filesOn("bytecode")) writeFileSync(join(shelfPath("bytecode"), name), "damaged");
   expect(await run(`\ufeff${JSON.stringify(call(`git commit -m '${"é} ".repeat(100_000)}'`))}\r\n`)).toEqual(
     DENIAL,
   );

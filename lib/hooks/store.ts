@@ -7,7 +7,7 @@ import { stateFolder } from "../base/state.ts";
 export const KEPT_DAYS = 14;
 export const PRIVATE_FILE = { mode: 0o600 } as const;
 
-const EXPIRING = ["log", "conversations", "faults", "bytecode"] as const;
+const EXPIRING = ["log", "conversations", "faults"] as const;
 export const SHELVES = [...EXPIRING, "fired"] as const;
 export type Shelf = (typeof SHELVES)[number];
 

@@ -14,8 +14,15 @@ export interface Excess {
 }
 
 const MARKER = String.raw`(?:>|(?:[-*+]|\d{1,9}[.)])(?=[ \t]))`;
-const MANY_MARKERS = new RegExp(String.raw`^(?:[ \t]*${MARKER}){${LIMITS.nesting + 1}}`);
-const FAR_INDENTED = new RegExp(String.raw`^[ \t>]{${2 * LIMITS.nesting},}(?!>)${MARKER}`);
+const FOOTNOTE = String.raw`\[\^[^\s\]]+\]:`;
+/** Each ends with the marker that is one too many. */
+const TOO_DEEP = new RegExp(
+  [
+    String.raw`^\uFEFF?(?:[ \t]*(?:${MARKER}|${FOOTNOTE})){${LIMITS.nesting + 1}}`,
+    String.raw`^[ \t>]{${2 * LIMITS.nesting},}(?!>)${MARKER}`,
+  ].join("|"),
+  "gm",
+);
 /** At each of these, the parser reads to the end of the word in search of a bare address. */
 const ADDRESS_MARK = /([_@]|(?<=www)\.|:(?=\/\/))/gi;
 /** The markers of lists and fences are matched first, so that they are not captured. */
@@ -31,13 +38,12 @@ export function findExcesses(body: string): Excess[] {
 
 function findDeepNesting(body: string): Excess[] {
   const reason = `nests deeper than the limit of ${LIMITS.nesting} levels`;
-  return findLongPrefixes(body).flatMap(({ start, end }) => {
-    // Containers open at the start of a line, or after a footnote's label.
-    if (start > 0 && !"\r\n:\uFEFF".includes(body[start - 1] as string)) return [];
-    const prefix = body.slice(start, end);
-    const lengths = [MANY_MARKERS, FAR_INDENTED].flatMap((shape) => shape.exec(prefix)?.[0].length ?? []);
-    return lengths.length > 0 ? { offset: start, reason, marks: [start + Math.min(...lengths) - 1] } : [];
-  });
+  if (findLongPrefixes(body).length === 0 && !body.includes("[^")) return [];
+  return [...body.matchAll(TOO_DEEP)].map(({ 0: prefix, index }) => ({
+    offset: index,
+    reason,
+    marks: [index + prefix.length - 1],
+  }));
 }
 
 function findCrowdedWords(body: string): Excess[] {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { LIMITS } from "../base/limits.ts";
-import { parseAtAnyDepth, parseMarkdown } from "./markdown.ts";
+import { markdown } from "./markdown.ts";
 import { readOutline } from "./outline.ts";
 
 const textOf = (node) => node.value ?? node.children.map(textOf).join("");
@@ -11,6 +11,7 @@ const FLOODS = [
   ["lists", `${"- ".repeat(100_000)}a`],
   ["lists after a lone carriage return", `a\r${"1. ".repeat(100_000)}a`],
   ["indented lists", Array.from({ length: 500 }, (_, level) => `${"  ".repeat(level)}- a`).join("\n")],
+  ["footnotes", "[^a]: > ".repeat(10_000)],
   ["emphasis marks", "*a_ ".repeat(100_000)],
   ["one word of addresses", "www.a_".repeat(100_000)],
 ];
@@ -23,8 +24,8 @@ test.each(FLOODS)("a flood of %s is reported, and the links around it are still 
 
 test.each(FLOODS)("a flood of %s in a code block is within the limits, and comes back whole", (_, flood) => {
   for (const fence of ["```", "~~~"]) {
-    const { root, excesses } = parseAtAnyDepth(`*a*\n${fence}\n${flood}\n${fence}\n[b](b.md)`);
-    expect(excesses).toEqual([]);
+    const root = markdown.parse(`*a*\n${fence}\n${flood}\n${fence}\n[b](b.md)`);
+    expect(root.data?.excess).toBeUndefined();
     expect(root.children).toMatchObject([
       { children: [{ type: "emphasis" }] },
       { type: "code", value: flood },
@@ -47,15 +48,15 @@ test.each([
   ["an embedded image", `![a](data:image/png;base64,${"iVBORw0K+/".repeat(50_000)})`],
   ["much emphasis in many paragraphs", "*a* _b_\n\n".repeat(10_000)],
 ])("%s is within the limits", (_, body) => {
-  expect(parseAtAnyDepth(body).excesses).toEqual([]);
+  expect(markdown.parse(body).data?.excess).toBeUndefined();
 });
 
 test("deeply nested emphasis gives a tree that can be walked by recursion", () => {
-  const root = parseMarkdown(`${"*a ".repeat(5000)}core${" a*".repeat(5000)}`);
+  const root = markdown.parse(`${"*a ".repeat(5000)}core${" a*".repeat(5000)}`);
   expect(depthOf(root)).toBeLessThan(4 * LIMITS.nesting);
   expect(textOf(root)).toContain("core");
 });
 
 test("prose past a limit loses no character", () => {
-  expect(textOf(parseMarkdown(minified))).toBe(minified);
+  expect(textOf(markdown.parse(minified))).toBe(minified);
 });

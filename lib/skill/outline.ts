@@ -1,9 +1,10 @@
 import Slugger from "github-slugger";
 import type { Code, Heading, Html, Nodes } from "mdast";
 import type { Span } from "../base/source-file.ts";
-import { forEachNode, parseAtAnyDepth } from "./markdown.ts";
+import { markdown } from "./markdown.ts";
 import type { Excess } from "./markdown-limits.ts";
 import { HTML_LINK } from "./prescan.ts";
+import { forEachNode } from "./tree.ts";
 
 export interface Link extends Span {
   kind: "link" | "image" | "definition" | "html";
@@ -36,8 +37,8 @@ export interface Outline {
 const HTML_ID = /\s(?:id|name)\s*=\s*["']?([^"'\s<>]+)/gi;
 
 export function readOutline(text: string, bodyStart: number): Outline {
-  const { root, excesses } = parseAtAnyDepth(text.slice(bodyStart));
-  const excess = excesses[0] && { offset: bodyStart + excesses[0].offset, reason: excesses[0].reason };
+  const root = markdown.parse(text.slice(bodyStart));
+  const excess = root.data?.excess && { ...root.data.excess, offset: bodyStart + root.data.excess.offset };
   const outline: Outline = { links: [], headings: [], codeBlocks: [], htmlIds: [], excess };
   const spanOf = ({ position }: Nodes): Span => ({
     start: bodyStart + (position?.start.offset ?? 0),

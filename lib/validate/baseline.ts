@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { CrewLoopError } from "../base/errors.ts";
@@ -12,7 +13,6 @@ export const BASELINE_FILE = "crewloop.baseline.json";
 
 /** Survives moved lines and reworded messages. A hash, because the line may hold a credential. */
 function fingerprint({ finding, file }: Result): string {
-  const { createHash } = process.getBuiltinModule("node:crypto");
   const line = file.line(finding.line).trim();
   return `${finding.rule} ${createHash("sha256").update(line).digest("hex").slice(0, 12)}`;
 }

@@ -3,8 +3,6 @@ import { basename } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { agents } from "../../lib/agents/registry.ts";
 import { writeFileAtomic } from "../../lib/base/write-file.ts";
-import { hookBundle } from "./hook.ts";
-import { libraryPatches } from "./library-patches.ts";
 import { sourceFiles } from "./sources.ts";
 
 /** A dynamic import of a command becomes a `require` of that command's own bundle. */
@@ -30,7 +28,7 @@ const COMMON: BuildOptions = {
   alias: { yaml: "./node_modules/yaml/browser/index.js" },
   // SQLite loads its WebAssembly from beside itself, and Pi supplies its own library to extensions.
   external: ["node-sqlite3-wasm", "@earendil-works/pi-ai"],
-  plugins: [libraryPatches, separateCommands],
+  plugins: [separateCommands],
 };
 
 /** Node starts CommonJS several milliseconds sooner than an ES module, which counts in a short run. */
@@ -95,11 +93,10 @@ const DASHBOARD_PAGE: BuildOptions = {
 /** Builds everything that runs from `dist`, and gives the source files that went into it. */
 export async function bundleAll(): Promise<string[]> {
   const commands = sourceFiles("lib/cli/commands", /\.ts$/);
-  const hook = await hookBundle({ ...COMMON, ...COMMONJS });
   const bundles: BuildOptions[] = [
-    { ...COMMONJS, entryPoints: { main: "lib/cli/launch.ts", cli: "lib/cli/main.ts" }, outdir: "dist/cli" },
+    { ...COMMONJS, entryPoints: ["lib/cli/main.ts", "lib/cli/cli.ts"], outdir: "dist/cli" },
     { ...COMMONJS, entryPoints: commands, entryNames: "[name]", outdir: "dist/cli" },
-    hook.options,
+    { ...COMMONJS, entryPoints: ["lib/hooks/hook.ts"], outdir: "dist/hook", minifyIdentifiers: true },
     { ...ES_MODULE, entryPoints: ["lib/index.ts"], outdir: "dist/library" },
     { format: "esm", entryPoints: ["lib/kit/pi.ts"], outdir: "dist/kit" },
     // Docusaurus would run an ES module through Babel before loading it.
@@ -117,12 +114,12 @@ export async function bundleAll(): Promise<string[]> {
   );
   // Written atomically, so that a command that is running never meets half a file.
   for (const { path, contents } of results.flatMap(({ outputFiles }) => outputFiles))
-    writeFileAtomic(path, contents);
+    writeFileAtomic(path, contents, { flush: false });
   for (const name of COMPONENTS)
     writeFileAtomic(
       `${THEME.outdir}/theme/CrewLoop/${name}.js`,
       `export { default } from "../../${name}.mjs";\n`,
     );
   chmodSync("dist/cli/main.cjs", 0o755);
-  return [...hook.inputs, ...results.flatMap(({ metafile }) => Object.keys(metafile.inputs))];
+  return results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 }

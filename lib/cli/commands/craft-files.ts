@@ -11,7 +11,6 @@ import { Plan } from "../../craft/prd.ts";
 import { findProject } from "../../craft/project.ts";
 import { formatState, readState } from "../../craft/state.ts";
 import { formatStatus, readStatus } from "../../craft/status.ts";
-import { print } from "../print.ts";
 
 export async function clarify(): Promise<number> {
   const project = findProject();
@@ -29,7 +28,9 @@ export async function clarify(): Promise<number> {
 
 export async function status({ format, json }: { format: string; json?: boolean }): Promise<number> {
   const found = await readStatus(findProject());
-  print(json || format === "json" ? `${JSON.stringify(found, null, 2)}\n` : formatStatus(found));
+  process.stdout.write(
+    json || format === "json" ? `${JSON.stringify(found, null, 2)}\n` : formatStatus(found),
+  );
   return 0;
 }
 

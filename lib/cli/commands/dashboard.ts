@@ -4,7 +4,6 @@ import { TICKET_MINUTES } from "../../dashboard/access.ts";
 import { findServer, type RunningServer, signInLink } from "../../dashboard/client.ts";
 import { openBrowser } from "../../dashboard/open-browser.ts";
 import { type StartedServer, startServer } from "../../dashboard/server.ts";
-import { print } from "../print.ts";
 
 interface Options {
   port: string;
@@ -54,7 +53,7 @@ function parsePort(text: string): number {
 
 async function announce(server: RunningServer, state: string, { open }: Options): Promise<void> {
   const link = await signInLink(server);
-  print(
+  process.stdout.write(
     `The dashboard ${state}\nThis link signs a browser in, once, within ${TICKET_MINUTES} minutes:\n  ${link}\n`,
   );
   if (open) openBrowser(await signInLink(server));

@@ -8,7 +8,6 @@ import { checkRoutineFile } from "../../routines/routine.generated.ts";
 import { ROUTINES_PATH } from "../../routines/wording.ts";
 import { refuseInAssignment } from "../../workspace/person.ts";
 import { visible } from "../../workspace/wording.ts";
-import { print } from "../print.ts";
 
 type Output = { data: object; lines: string[] };
 
@@ -48,6 +47,8 @@ export async function run(...args: unknown[]): Promise<number> {
   const command = args.at(-1) as Command;
   const handler = COMMANDS[command.name()] as (typeof COMMANDS)[string];
   const { data, lines } = await handler(...(command.processedArgs as never[]));
-  print(`${command.opts().format === "json" ? JSON.stringify(data, null, 2) : visible(lines.join("\n"))}\n`);
+  process.stdout.write(
+    `${command.opts().format === "json" ? JSON.stringify(data, null, 2) : visible(lines.join("\n"))}\n`,
+  );
   return 0;
 }

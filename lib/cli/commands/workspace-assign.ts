@@ -9,7 +9,6 @@ import { PI_FLAG } from "../../workspace/addresses.ts";
 import { refuseInAssignment } from "../../workspace/person.ts";
 import { runAssigned, withheldVariables } from "../../workspace/run.ts";
 import { describeUsage, visible } from "../../workspace/wording.ts";
-import { print } from "../print.ts";
 
 interface Options {
   agent: string;
@@ -21,7 +20,8 @@ interface Options {
   maxTokens: number;
 }
 
-const say = (...lines: string[]): void => print(`${visible(lines.filter(Boolean).join("\n"))}\n`);
+const say = (...lines: string[]): unknown =>
+  process.stdout.write(`${visible(lines.filter(Boolean).join("\n"))}\n`);
 
 export async function run(task: number, options: Options): Promise<number> {
   refuseInAssignment();

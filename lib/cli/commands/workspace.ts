@@ -9,7 +9,6 @@ import { refuseInAssignment } from "../../workspace/person.ts";
 import * as report from "../../workspace/report.ts";
 import type { TaskStatus } from "../../workspace/tasks.ts";
 import { assignCommand, visible } from "../../workspace/wording.ts";
-import { print } from "../print.ts";
 
 /** Each command has only some of these. */
 interface Options {
@@ -132,6 +131,6 @@ export async function run(...args: unknown[]): Promise<number> {
   const options = command.opts<Options>();
   const handler = COMMANDS[`${command.parent?.name()} ${command.name()}`] as (typeof COMMANDS)[string];
   const { data, text, status = 0 } = await handler(options, ...(command.processedArgs as never[]));
-  print(options.format === "json" ? `${JSON.stringify(data, null, 2)}\n` : text);
+  process.stdout.write(options.format === "json" ? `${JSON.stringify(data, null, 2)}\n` : text);
   return status;
 }

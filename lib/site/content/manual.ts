@@ -1,7 +1,7 @@
 import Slugger from "github-slugger";
 import { toString as textOf } from "mdast-util-to-string";
 import { Disk } from "../../skill/disk.ts";
-import { parseMarkdown } from "../../skill/markdown.ts";
+import { markdown } from "../../skill/markdown.ts";
 import { headingText } from "../../skill/outline.ts";
 import type { SearchSource } from "../model.ts";
 import { IndexWriter } from "../search/index-writer.ts";
@@ -29,7 +29,7 @@ export function writeManualSearch(job: { pages: ManualPage[]; site: Site; files:
     const slugger = new Slugger();
     let section = { title, href, where: "Docs", summary: "" };
     let start = 0;
-    for (const node of parseMarkdown(withBlankCode(body)).children) {
+    for (const node of markdown.parse(withBlankCode(body)).children) {
       if (node.type === "paragraph") section.summary ||= textOf(node);
       if (node.type !== "heading" || node.depth === 1) continue;
       const end = node.position?.start.offset ?? start;

@@ -17,8 +17,9 @@ import type {
 import { defaultHandlers, type State, toHast } from "mdast-util-to-hast";
 import { toString as textOf } from "mdast-util-to-string";
 import { codePointName } from "../../base/words.ts";
-import { forEachNode, parseMarkdown } from "../../skill/markdown.ts";
+import { markdown as processor } from "../../skill/markdown.ts";
 import { headingText } from "../../skill/outline.ts";
+import { forEachNode } from "../../skill/tree.ts";
 import type { Rendered } from "../model.ts";
 import { element, type Resolver, rewriteLinks } from "./links.ts";
 
@@ -45,7 +46,7 @@ const HTML_ANCHOR = /\s(?:id|name)=["']([a-z][a-z\d_-]*)["']/;
 /** Other people's Markdown as HTML in which nothing runs and no text is lost. */
 export function renderMarkdown(markdown: string, resolve: Resolver): Rendered {
   const body = markdown.replace(/\r\n?/g, "\n");
-  const tree = parseMarkdown(body);
+  const tree = processor.parse(body);
   keepUnusedDefinitions(tree, body);
   const headings: Rendered["headings"] = [];
   const slugger = new Slugger();

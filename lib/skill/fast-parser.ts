@@ -1,0 +1,21 @@
+import { createRequire } from "node:module";
+import type { Root } from "mdast";
+import type * as Satteri from "satteri";
+import type { Processor } from "unified";
+
+/** A unified plugin that has satteri parse in remark's place, wherever its native binary loads. */
+export function fastParser(this: Processor): undefined {
+  const satteri = process.env.CREWLOOP_MARKDOWN_PARSER === "remark" ? undefined : loadSatteri();
+  if (!satteri) return;
+  this.parser = (text) =>
+    satteri.markdownToMdast(text, { features: { gfm: true, frontmatter: false } }) as Root;
+}
+
+function loadSatteri(): typeof Satteri | undefined {
+  try {
+    return createRequire(import.meta.filename)("satteri");
+  } catch {
+    // It is optional, and has no binary for some platforms. remark gives the same tree, more slowly.
+    return undefined;
+  }
+}
