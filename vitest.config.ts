@@ -4,6 +4,7 @@ export default defineConfig({
   test: {
     // The tests mostly wait for processes of their own, so Vitest need not keep a core spare.
     maxWorkers: "100%",
+    globalSetup: "scripts/build/freshness.ts",
     projects: [
       {
         test: {
@@ -17,7 +18,7 @@ export default defineConfig({
         test: {
           name: "package",
           include: ["lib/**/*.package.test.ts"],
-          globalSetup: "lib/base/package-testing.ts",
+          globalSetup: "lib/testing/package.ts",
           testTimeout: 300_000,
           hookTimeout: 120_000,
         },

@@ -5,8 +5,8 @@ import { pathToFileURL } from "node:url";
 import { describe, expect, inject, test } from "vitest";
 import { writeTree } from "./base/file-tree.ts";
 import { packageRoot } from "./base/package.ts";
-import { installInto, runAsUser } from "./base/package-testing.ts";
-import { tempTree } from "./base/testing.ts";
+import { tempTree } from "./testing/cli.ts";
+import { installInto, runAsUser } from "./testing/package.ts";
 
 const { tarball, project } = inject("packed");
 

@@ -5,10 +5,10 @@ import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { writeTree } from "../base/file-tree.ts";
 import { FIELDS, SPEC_KEYS } from "../skill/fields.ts";
+import { Sandbox } from "../testing/agents/sandbox.ts";
+import { chosenAgents } from "../testing/agents/selection.ts";
+import { pinnedCommand } from "../testing/agents/toolchain.ts";
 import { refusesValue } from "./agent.ts";
-import { Sandbox } from "./harness/sandbox.ts";
-import { chosenAgents } from "./harness/selection.ts";
-import { pinnedCommand } from "./harness/toolchain.ts";
 import { agentById } from "./registry.ts";
 
 const keysOf = (id) =>

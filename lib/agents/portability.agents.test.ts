@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { writeTree } from "../base/file-tree.ts";
+import { Sandbox } from "../testing/agents/sandbox.ts";
+import { chosenAgents, TESTED_AGENTS } from "../testing/agents/selection.ts";
 import { QUIRKS } from "./agent.ts";
-import { Sandbox } from "./harness/sandbox.ts";
-import { chosenAgents, TESTED_AGENTS } from "./harness/selection.ts";
 import { agentById, agents } from "./registry.ts";
 
 const skill = (name, description, more = "") =>

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
-import { isRunning, tempTree } from "../base/testing.ts";
+import { isRunning, tempTree } from "../testing/cli.ts";
 import { agentById } from "./registry.ts";
 import { runAgent } from "./run.ts";
 import { StreamReader } from "./streams.ts";

@@ -1,7 +1,7 @@
 import { chmodSync, chownSync, linkSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { runCli, tempTree } from "./testing.ts";
+import { runCli, tempTree } from "../testing/cli.ts";
 
 const skill = (name) => `---\nname: ${name}\ndescription: Sorts a list.\n---\n`;
 const broken = (name) => `\ufeff${skill(name)}`;

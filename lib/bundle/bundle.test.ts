@@ -4,14 +4,14 @@ import { join, posix, win32 } from "node:path";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { LIMITS } from "../base/limits.ts";
-import { tempTree } from "../base/testing.ts";
 import { loadCollection } from "../skill/collection.ts";
+import { bundleSort, bundlesIn, pathsOf, reasonsOf } from "../testing/bundle.ts";
+import { tempTree } from "../testing/cli.ts";
 import { skillText, withBody } from "../validate/example.ts";
 import { REASONS } from "../validate/shipped/policy.ts";
 import { createBundler } from "./bundle.ts";
 import { chooseSkills } from "./choose.ts";
 import { folderName } from "./names.ts";
-import { bundleSort, bundlesIn, pathsOf, reasonsOf } from "./testing.ts";
 
 const empty = (folder, ...names) => Object.fromEntries(names.map((name) => [`${folder}/${name}`, ""]));
 

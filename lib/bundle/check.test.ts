@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { agentById, agents } from "../agents/registry.ts";
-import { tempTree } from "../base/testing.ts";
+import { bundleSort, bundlesIn } from "../testing/bundle.ts";
+import { tempTree } from "../testing/cli.ts";
 import { skillText, withFrontmatter, withKeys } from "../validate/example.ts";
 import { rules } from "../validate/rules/index.generated.ts";
 import { validate } from "../validate/validate.ts";
 import { refusals, uploadRefusals } from "./check.ts";
-import { bundleSort, bundlesIn } from "./testing.ts";
 
 const drops = (findings) =>
   findings.flatMap(({ rule, droppedBy = [] }) => droppedBy.map((id) => `${rule} ${id}`)).sort();

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { unzipSync } from "fflate";
 import { expect, test } from "vitest";
-import { tempTree } from "../base/testing.ts";
+import { bundlesIn } from "../testing/bundle.ts";
+import { tempTree } from "../testing/cli.ts";
 import { skillText } from "../validate/example.ts";
 import { discoveryFiles } from "./discovery.ts";
-import { bundlesIn } from "./testing.ts";
 
 test("offers each skill that a client can install, once, with the digest of its file", () => {
   const root = tempTree({

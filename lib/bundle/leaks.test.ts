@@ -2,8 +2,8 @@ import { createHash, generateKeyPairSync } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { runCli, tempTree } from "../base/testing.ts";
 import { selectSkills } from "../site/content/selection.ts";
+import { runCli, tempTree } from "../testing/cli.ts";
 import { skillText } from "../validate/example.ts";
 import { loadProject } from "../validate/project.ts";
 

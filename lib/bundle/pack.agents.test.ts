@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { CREW, crewAmong } from "../agents/harness/crew.ts";
-import { Sandbox } from "../agents/harness/sandbox.ts";
-import { drivenAgents } from "../agents/harness/selection.ts";
-import { pinnedNode } from "../agents/harness/toolchain.ts";
 import { packageRoot } from "../base/package.ts";
+import { CREW, crewAmong } from "../testing/agents/crew.ts";
+import { Sandbox } from "../testing/agents/sandbox.ts";
+import { drivenAgents } from "../testing/agents/selection.ts";
+import { pinnedNode } from "../testing/agents/toolchain.ts";
 
 const fromCatalogue = (verb) => (folder) => [
   ["plugin", "marketplace", "add", folder],

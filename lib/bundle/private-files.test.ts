@@ -4,9 +4,9 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { writeTree } from "../base/file-tree.ts";
-import { runCli, tempTree } from "../base/testing.ts";
+import { bundlesIn, pathsOf } from "../testing/bundle.ts";
+import { runCli, tempTree } from "../testing/cli.ts";
 import { skillText } from "../validate/example.ts";
-import { bundlesIn, pathsOf } from "./testing.ts";
 
 afterEach(() => vi.unstubAllEnvs());
 

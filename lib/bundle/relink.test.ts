@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { tempTree } from "../base/testing.ts";
+import { bundleSort, pathsOf, textsOf } from "../testing/bundle.ts";
+import { tempTree } from "../testing/cli.ts";
 import { skillText, withBody } from "../validate/example.ts";
 import { validate } from "../validate/validate.ts";
-import { bundleSort, pathsOf, textsOf } from "./testing.ts";
 
 const SHARED = { "a.md": "# Top\n", "a b.md": "", "é.md": "", "a(1).md": "", "a&b.md": "", "p.png": "" };
 

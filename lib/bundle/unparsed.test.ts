@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { runCli, tempTree } from "../base/testing.ts";
+import { runCli, tempTree } from "../testing/cli.ts";
 import { skillText } from "../validate/example.ts";
 
 const minified = JSON.stringify(

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { cliPath, tempTree } from "../base/testing.ts";
+import { cliPath, tempTree } from "../testing/cli.ts";
 
 /** Starts a run whose report is many times what a pipe holds. */
 function startLongReport(...nodeFlags) {

@@ -4,8 +4,8 @@ import type { Change, Repository, Revision } from "./git.ts";
 import type { History } from "./history.ts";
 import type { Story } from "./prd.ts";
 import { slug } from "./project.ts";
+import { isTest } from "./review-level.ts";
 import { type Runner, say } from "./runner.ts";
-import { isTest } from "./scrutiny.ts";
 import type { Progress, State } from "./state.ts";
 
 const CONVENTIONAL = /^(feat|fix|docs|test|refactor|perf|build|ci|chore|style)(?:\([^)]*\))?(!?): +(.+)/;

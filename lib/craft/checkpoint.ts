@@ -13,8 +13,8 @@ import {
   storyText,
   suspicionSection,
 } from "./prompts.ts";
+import { suspicions } from "./review-level.ts";
 import { say } from "./runner.ts";
-import { suspicions } from "./scrutiny.ts";
 import { type Progress, progressOf, type Verdict } from "./state.ts";
 
 /** Fix stories in one run. A reviewer who is still not content after these needs a person. */

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Sandbox } from "../agents/harness/sandbox.ts";
-import { drivenAgents } from "../agents/harness/selection.ts";
 import { writeTree } from "../base/file-tree.ts";
-import { story } from "./testing.ts";
+import { Sandbox } from "../testing/agents/sandbox.ts";
+import { drivenAgents } from "../testing/agents/selection.ts";
+import { story } from "../testing/craft.ts";
 
 const verdict = (outcome, notes = "") => ({ say: `Done.\n${JSON.stringify({ outcome, notes })}` });
 const roleOf = (prompt) => /# Your role: ([\w-]+)/.exec(prompt)?.[1];

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { describe, test } from "vitest";
 import { findProgram } from "../agents/program.ts";
-import { isRunning } from "../base/testing.ts";
-import { story, Workshop } from "./testing.ts";
+import { isRunning } from "../testing/cli.ts";
+import { story, Workshop } from "../testing/craft.ts";
 
 /** Hangs with a child that ignores a polite request to end. */
 const HANG = "{ (trap '' TERM; sleep 60) & echo $! > $OUT/draft; mv $OUT/draft $OUT/pid; wait; }";

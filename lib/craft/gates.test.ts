@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { story, Workshop } from "./testing.ts";
+import { story, Workshop } from "../testing/craft.ts";
 
 /** Runs the commands in a real clone of the branch. A failure throws. */
 function runInClone(shop, { setup = [], gates }) {

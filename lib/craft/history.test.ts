@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
-import { story, Workshop } from "./testing.ts";
+import { story, Workshop } from "../testing/craft.ts";
 
 /** A completed run of two stories, of which the second rewrites a line of the first. Then the user's commands. */
 async function completedThen(context, commands) {

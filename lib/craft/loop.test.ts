@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { story, Workshop } from "./testing.ts";
+import { story, Workshop } from "../testing/craft.ts";
 
 describe.concurrent("a run", () => {
   test("makes one Conventional Commit for each story, by priority and dependency", async (context) => {

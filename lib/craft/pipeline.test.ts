@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { story, Workshop } from "../testing/craft.ts";
 import { SKILL_FOLDER } from "./init.ts";
-import { story, Workshop } from "./testing.ts";
 
 const batch = (stories, more = false) => `{ echo '${JSON.stringify({ stories, more })}'; exit; }`;
 

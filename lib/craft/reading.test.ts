@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { tempTree } from "../base/testing.ts";
+import { tempTree } from "../testing/cli.ts";
+import { story } from "../testing/craft.ts";
 import { closingJson } from "./answer.ts";
 import { detectCommands } from "./config.ts";
 import { Plan } from "./prd.ts";
-import { hasOnlyTypes, suspicions } from "./scrutiny.ts";
-import { story } from "./testing.ts";
+import { hasOnlyTypes, suspicions } from "./review-level.ts";
 
 const seeded = { seed: 1, numRuns: 100 };
 

@@ -2,7 +2,7 @@ import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { packageRoot } from "../base/package.ts";
-import { story, Workshop } from "./testing.ts";
+import { story, Workshop } from "../testing/craft.ts";
 
 /** All of the user's own checkout that a run could disturb. */
 function checkoutOf(shop) {

@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { story, Workshop } from "./testing.ts";
+import { story, Workshop } from "../testing/craft.ts";
 
 test("no secret reaches a log, a prompt or the state, and the work can still be judged", async (context) => {
   const mention = "if (password === user.password) return sign(user, process.env.JWT_SECRET);";

@@ -8,7 +8,7 @@ import { describeLeftOut } from "./left-out.ts";
 import type { Story } from "./prd.ts";
 import { readText } from "./project.ts";
 import { diffText, quoted, rolePrompt, storyText, suspicionSection } from "./prompts.ts";
-import { suspicions } from "./scrutiny.ts";
+import { suspicions } from "./review-level.ts";
 import type { Progress } from "./state.ts";
 
 interface Step {

@@ -2,7 +2,7 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { packageRoot } from "../base/package.ts";
-import { tempTree } from "../base/testing.ts";
+import { tempTree } from "../testing/cli.ts";
 import { validate } from "../validate/validate.ts";
 import { flowGraph } from "./graph.ts";
 import { loadCrew } from "./load.ts";

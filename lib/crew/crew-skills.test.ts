@@ -4,9 +4,9 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { CONTEXT_BUDGET, contextCost, totalBytes } from "../../scripts/bench/context.ts";
 import { packageRoot } from "../base/package.ts";
-import { tempTree } from "../base/testing.ts";
 import { codePoints } from "../base/words.ts";
 import { loadCollection } from "../skill/collection.ts";
+import { tempTree } from "../testing/cli.ts";
 
 const { skills } = loadCollection(join(packageRoot, "skills"));
 const DESCRIPTION_LIMIT = 250;

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { tempTree } from "../base/testing.ts";
+import { tempTree } from "../testing/cli.ts";
 import { KITCHEN, kitchen } from "../validate/crew-example.ts";
 import { skillText } from "../validate/example.ts";
 import { validate } from "../validate/validate.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { launchBrowser, openPage, seriousFindings } from "../base/browser-testing.ts";
-import { story, Workshop } from "../craft/testing.ts";
-import { launchDashboard } from "./testing.ts";
+import { launchBrowser, openPage, seriousFindings } from "../testing/browser.ts";
+import { story, Workshop } from "../testing/craft.ts";
+import { launchDashboard } from "../testing/server.ts";
 
 const MARKUP = '<img src=x onerror="document.title=1">';
 

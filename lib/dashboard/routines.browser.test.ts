@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
-import { launchBrowser, openPage, seriousFindings } from "../base/browser-testing.ts";
-import { lacksPermission } from "../routines/testing/github.ts";
-import { Rig } from "../routines/testing/rig.ts";
-import { pageTitled, WRITES } from "../routines/testing/world.ts";
+import { launchBrowser, openPage, seriousFindings } from "../testing/browser.ts";
+import { lacksPermission } from "../testing/routines/github.ts";
+import { Rig } from "../testing/routines/rig.ts";
+import { pageTitled, WRITES } from "../testing/routines/world.ts";
 
 test("a person reads a failed occurrence, closes it, and activates the next version", async () => {
   const [browser, rig] = await Promise.all([launchBrowser(), Rig.start()]);

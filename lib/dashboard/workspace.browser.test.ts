@@ -1,7 +1,7 @@
 import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { launchBrowser, openPage, seriousFindings } from "../base/browser-testing.ts";
-import { launchWorkspace, mailServer } from "./workspace-testing.ts";
+import { launchBrowser, openPage, seriousFindings } from "../testing/browser.ts";
+import { launchWorkspace, mailServer } from "../testing/workspace.ts";
 
 const MARKUP = '<img src=x onerror="document.title=1">';
 

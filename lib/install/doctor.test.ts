@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
-import { Machine, SOURCE, skillText } from "./testing.ts";
+import { Machine, SOURCE, skillText } from "../testing/install.ts";
 
 const ALPHA = "home/.agents/skills/alpha";
 

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { AGENT_IDS } from "../agents/agent.ts";
-import { CREW, crewAmong } from "../agents/harness/crew.ts";
-import { Sandbox } from "../agents/harness/sandbox.ts";
-import { chosenAgents, drivenAgents } from "../agents/harness/selection.ts";
+import { CREW, crewAmong } from "../testing/agents/crew.ts";
+import { Sandbox } from "../testing/agents/sandbox.ts";
+import { chosenAgents, drivenAgents } from "../testing/agents/selection.ts";
 
 const FOR_EVERY_AGENT = AGENT_IDS.flatMap((id) => ["--agent", id]);
 

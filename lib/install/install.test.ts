@@ -5,9 +5,9 @@ import { pathToFileURL } from "node:url";
 import { describe, expect, test } from "vitest";
 import { findProgram } from "../agents/program.ts";
 import { packageRoot } from "../base/package.ts";
-import { runCli } from "../base/testing.ts";
 import { readCrews } from "../crew/installed.ts";
-import { Machine, SOURCE, skillText } from "./testing.ts";
+import { runCli } from "../testing/cli.ts";
+import { Machine, SOURCE, skillText } from "../testing/install.ts";
 
 const SKILLS = readdirSync(join(packageRoot, "skills")).sort();
 const FOR_CLAUDE = "install --from ../src --agent claude";

@@ -4,8 +4,8 @@ import { cpSync, existsSync, readdirSync, rmSync, watch } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test, vi } from "vitest";
-import { cliPath } from "../base/testing.ts";
-import { Machine, SOURCE, skillText } from "./testing.ts";
+import { cliPath } from "../testing/cli.ts";
+import { Machine, SOURCE, skillText } from "../testing/install.ts";
 
 const KILLER = join(import.meta.dirname, "fixtures/kill.cjs");
 const INSTALL = "install --from ../src --agent claude";

@@ -2,7 +2,7 @@ import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { packageRoot } from "../base/package.ts";
-import { Machine, skillText } from "./testing.ts";
+import { Machine, skillText } from "../testing/install.ts";
 
 const INSTALL = "install --project --agent claude";
 

@@ -3,8 +3,8 @@ import { expect, test } from "vitest";
 import { AGENT_IDS } from "../agents/agent.ts";
 import { skillFoldersOf } from "../agents/home.ts";
 import { agents } from "../agents/registry.ts";
+import { Machine, skillText } from "../testing/install.ts";
 import { chooseFolders, seeingDouble } from "./placement.ts";
-import { Machine, skillText } from "./testing.ts";
 
 const ONE = { "src/alpha/SKILL.md": skillText("alpha") };
 const install = (machine, ids) => machine.run(`install --from ../src --agent ${ids}`);

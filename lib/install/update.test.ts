@@ -1,8 +1,8 @@
 import { chmodSync, chownSync, existsSync, linkSync, renameSync, rmSync, statSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { Machine, SOURCE, skillText } from "../testing/install.ts";
 import { merge } from "./merge.ts";
-import { Machine, SOURCE, skillText } from "./testing.ts";
 
 const INSTALL = "install --from ../src --agent claude";
 const ALPHA = "home/.claude/skills/alpha";

@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { tempTree } from "../base/testing.ts";
+import { tempTree } from "../testing/cli.ts";
 import { coalesced } from "./jobs.ts";
 import { createPlugin } from "./plugin.ts";
 

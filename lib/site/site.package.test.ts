@@ -2,13 +2,13 @@ import { spawnSync } from "node:child_process";
 import { readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, onTestFinished, test } from "vitest";
-import { launchBrowser, openPage } from "../base/browser-testing.ts";
 import { writeTree } from "../base/file-tree.ts";
 import { packageRoot } from "../base/package.ts";
-import { installInto, runAsUser } from "../base/package-testing.ts";
-import { tempTree } from "../base/testing.ts";
+import { launchBrowser, openPage } from "../testing/browser.ts";
+import { tempTree } from "../testing/cli.ts";
+import { installInto, runAsUser } from "../testing/package.ts";
+import { hydrated, serveFolder } from "../testing/site.ts";
 import { kitchen } from "../validate/crew-example.ts";
-import { hydrated, serveFolder } from "./testing.ts";
 
 const { tarball, project } = inject("packed");
 const QUIET_NPM = { npm_config_audit: "false", npm_config_fund: "false", npm_config_prefer_offline: "true" };

@@ -5,7 +5,7 @@ import fc from "fast-check";
 import remarkParse from "remark-parse";
 import { unified } from "unified";
 import { expect, test, vi } from "vitest";
-import { cliPath, runCli, tempTree } from "../base/testing.ts";
+import { cliPath, runCli, tempTree } from "../testing/cli.ts";
 import { skillText } from "../validate/example.ts";
 import { fastParser } from "./fast-parser.ts";
 

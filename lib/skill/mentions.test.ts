@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import { expect, test } from "vitest";
-import { tempTree } from "../base/testing.ts";
+import { tempTree } from "../testing/cli.ts";
 import { loadCollection } from "./collection.ts";
 import { mentionGraph } from "./mentions.ts";
 

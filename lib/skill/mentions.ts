@@ -1,6 +1,6 @@
 import { basename, dirname, resolve } from "node:path";
 import type { Span } from "../base/source-file.ts";
-import { shelfOf } from "./shelves.ts";
+import { shelfOf } from "./groups.ts";
 import type { Skill } from "./skill.ts";
 
 /** A word that may name a skill, with what the text around it says. The span covers the name alone. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { tempTree } from "../base/testing.ts";
+import { tempTree } from "../testing/cli.ts";
 import { fixText, validate, validateText } from "../validate/validate.ts";
 
 const skill = (closer, end = "\n") =>

@@ -2,7 +2,7 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { writeTree } from "../base/file-tree.ts";
-import { tempTree } from "../base/testing.ts";
+import { tempTree } from "../testing/cli.ts";
 import { skillText, withBody, withKeys } from "./example.ts";
 import { validate } from "./validate.ts";
 

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { runCli, tempTree } from "../base/testing.ts";
+import { runCli, tempTree } from "../testing/cli.ts";
 import { withKeys } from "./example.ts";
 import { intendedKey } from "./intended-key.ts";
 

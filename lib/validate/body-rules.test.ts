@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { tempTree } from "../base/testing.ts";
+import { tempTree } from "../testing/cli.ts";
 import { skillText, withBody } from "./example.ts";
 import { validate, validateText } from "./validate.ts";
 

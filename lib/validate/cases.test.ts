@@ -1,8 +1,8 @@
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { tempTree } from "../base/testing.ts";
 import { loadCollection } from "../skill/collection.ts";
+import { tempTree } from "../testing/cli.ts";
 import { validate } from "./validate.ts";
 
 const cases = join(import.meta.dirname, "fixtures/cases");

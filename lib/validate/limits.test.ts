@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { runCli, tempTree } from "../base/testing.ts";
+import { runCli, tempTree } from "../testing/cli.ts";
 import { skillText, withKeys } from "./example.ts";
 
 /** In its own process, so that a hang or a crash fails this test alone. */

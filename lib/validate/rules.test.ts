@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { tempTree } from "../base/testing.ts";
+import { tempTree } from "../testing/cli.ts";
 import { rules } from "./rules/index.generated.ts";
 import { validate } from "./validate.ts";
 

@@ -2,12 +2,12 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Page } from "playwright-core";
 import { AGENT_IDS, type AgentId } from "../../lib/agents/agent.ts";
-import { launchBrowser } from "../../lib/base/browser-testing.ts";
 import { packageRoot } from "../../lib/base/package.ts";
 import { formatNumber } from "../../lib/base/words.ts";
-import { sampleConversation } from "../../lib/dashboard/sample-activity.ts";
-import { launchDashboard } from "../../lib/dashboard/testing.ts";
-import { appendEvents } from "../../lib/hooks/log.ts";
+import { appendEvents } from "../../lib/guard/log.ts";
+import { launchBrowser } from "../../lib/testing/browser.ts";
+import { sampleConversation } from "../../lib/testing/sample-activity.ts";
+import { launchDashboard } from "../../lib/testing/server.ts";
 import { against, CLI, median, printTable, runJob, type Suite } from "./suite.ts";
 
 const HOOK = join(packageRoot, "dist/hook/hook.cjs");

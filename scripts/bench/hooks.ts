@@ -8,11 +8,11 @@ import { CREWS_FILE, formatCrews } from "../../lib/crew/installed.ts";
 import { loadCrew } from "../../lib/crew/load.ts";
 import { certainFacts } from "../../lib/crew/needs.ts";
 import { explore } from "../../lib/crew/places.ts";
-import type { LoggedEvent } from "../../lib/hooks/event.ts";
-import { recentFaults } from "../../lib/hooks/health.ts";
-import { appendEvents } from "../../lib/hooks/log.ts";
-import { readLog } from "../../lib/hooks/log-reader.ts";
-import { HOOK_BUNDLE } from "../../lib/hooks/setup.ts";
+import type { LoggedEvent } from "../../lib/guard/event.ts";
+import { recentFaults } from "../../lib/guard/health.ts";
+import { appendEvents } from "../../lib/guard/log.ts";
+import { readLog } from "../../lib/guard/log-reader.ts";
+import { HOOK_BUNDLE } from "../../lib/guard/setup.ts";
 import { against, type Job, printTable, race, runJob, type Suite } from "./suite.ts";
 
 const ROUNDS = 61;

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { pinnedCommand } from "../../lib/agents/harness/toolchain.ts";
+import { pinnedCommand } from "../../lib/testing/agents/toolchain.ts";
 import { skillSet } from "./skills.ts";
 import { against, CLI, type Job, peakMemory, printTable, race, type Suite } from "./suite.ts";
 

@@ -2,10 +2,10 @@ import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build, type Plugin } from "esbuild";
 import { packageRoot } from "../../lib/base/package.ts";
-import { saveMemory, searchMemory } from "../../lib/workspace/memory.ts";
-import { WORKSPACE_MIGRATIONS } from "../../lib/workspace/migrations.ts";
-import { PERSON } from "../../lib/workspace/rows.ts";
-import { Store } from "../../lib/workspace/store.ts";
+import { saveMemory, searchMemory } from "../../lib/team/workspace/memory.ts";
+import { WORKSPACE_MIGRATIONS } from "../../lib/team/workspace/migrations.ts";
+import { PERSON } from "../../lib/team/workspace/rows.ts";
+import { Store } from "../../lib/team/workspace/store.ts";
 import { against, median, printTable, race, type Suite } from "./suite.ts";
 
 const SIZES = [10_000, 100_000];

@@ -85,7 +85,7 @@ const DASHBOARD_PAGE: BuildOptions = {
   format: "esm",
   target: ["chrome123", "firefox121", "safari17.5"],
   minify: true,
-  entryPoints: ["main.tsx", "main.css", "index.html", "logo.svg"].map((file) => `lib/dashboard/page/${file}`),
+  entryPoints: ["main.tsx", "main.css", "index.html", "logo.svg"].map((file) => `lib/dashboard/${file}`),
   loader: { ".html": "copy", ".svg": "copy" },
   outdir: "dist/dashboard",
 };
@@ -96,9 +96,9 @@ export async function bundleAll(): Promise<string[]> {
   const bundles: BuildOptions[] = [
     { ...COMMONJS, entryPoints: ["lib/cli/main.ts", "lib/cli/cli.ts"], outdir: "dist/cli" },
     { ...COMMONJS, entryPoints: commands, entryNames: "[name]", outdir: "dist/cli" },
-    { ...COMMONJS, entryPoints: ["lib/hooks/hook.ts"], outdir: "dist/hook", minifyIdentifiers: true },
+    { ...COMMONJS, entryPoints: ["lib/guard/hook.ts"], outdir: "dist/hook", minifyIdentifiers: true },
     { ...ES_MODULE, entryPoints: ["lib/index.ts"], outdir: "dist/library" },
-    { format: "esm", entryPoints: ["lib/kit/pi.ts"], outdir: "dist/kit" },
+    { format: "esm", entryPoints: ["lib/team/tools/pi.ts"], outdir: "dist/kit" },
     // Docusaurus would run an ES module through Babel before loading it.
     {
       ...COMMONJS,
@@ -110,11 +110,8 @@ export async function bundleAll(): Promise<string[]> {
     DASHBOARD_PAGE,
   ];
   const results = await Promise.all(
-    bundles.map((options) => build({ ...COMMON, ...options, write: false, metafile: true })),
+    bundles.map((options) => build({ ...COMMON, ...options, metafile: true })),
   );
-  // Written atomically, so that a command that is running never meets half a file.
-  for (const { path, contents } of results.flatMap(({ outputFiles }) => outputFiles))
-    writeFileAtomic(path, contents, { flush: false });
   for (const name of COMPONENTS)
     writeFileAtomic(
       `${THEME.outdir}/theme/CrewLoop/${name}.js`,

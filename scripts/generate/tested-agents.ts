@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Agent } from "../../lib/agents/agent.ts";
-import { PINS } from "../../lib/agents/harness/pins.ts";
-import { RECIPES } from "../../lib/agents/harness/recipes.ts";
 import { agents } from "../../lib/agents/registry.ts";
 import { packageRoot } from "../../lib/base/package.ts";
 import { markdownTable } from "../../lib/crew/wording.ts";
+import { PINS } from "../../lib/testing/agents/pins.ts";
+import { RECIPES } from "../../lib/testing/agents/recipes.ts";
 
 const PATH = "docs/testing.md";
 const GENERATED_TABLE = /(?<=^<!-- Generated .* -->\n\n)(?:\|.*\n)+/m;

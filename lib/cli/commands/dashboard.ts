@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { CrewLoopError } from "../../base/errors.ts";
-import { TICKET_MINUTES } from "../../dashboard/access.ts";
-import { findServer, type RunningServer, signInLink } from "../../dashboard/client.ts";
-import { openBrowser } from "../../dashboard/open-browser.ts";
-import { type StartedServer, startServer } from "../../dashboard/server.ts";
+import { TICKET_MINUTES } from "../../server/access.ts";
+import { findServer, type RunningServer, signInLink } from "../../server/client.ts";
+import { openBrowser } from "../../server/open-browser.ts";
+import { type StartedServer, startServer } from "../../server/server.ts";
 
 interface Options {
   port: string;

@@ -1,2 +1,2 @@
 // A bundle of its own, so that the other formats do not load the layout library.
-export { renderSvg } from "../../crew/diagram/svg.ts";
+export { renderSvg } from "../../diagram/svg.ts";

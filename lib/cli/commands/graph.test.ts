@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { runCli, tempTree } from "../../base/testing.ts";
+import { runCli, tempTree } from "../../testing/cli.ts";
 import { kitchen, supporting } from "../../validate/crew-example.ts";
 import { skillText } from "../../validate/example.ts";
 

@@ -1,5 +1,5 @@
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { createMcpServer } from "../../kit/mcp.ts";
+import { createMcpServer } from "../../team/tools/mcp.ts";
 
 /** The process lives on until the agent closes its input. */
 export function run(): number {

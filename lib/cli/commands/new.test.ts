@@ -2,9 +2,9 @@ import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { packageRoot } from "../../base/package.ts";
-import { runCli, tempTree } from "../../base/testing.ts";
 import { loadCrew } from "../../crew/load.ts";
 import { loadCollection } from "../../skill/collection.ts";
+import { runCli, tempTree } from "../../testing/cli.ts";
 import { kitchen } from "../../validate/crew-example.ts";
 import { validate } from "../../validate/validate.ts";
 

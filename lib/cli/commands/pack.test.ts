@@ -4,7 +4,7 @@ import { unzipSync } from "fflate";
 import { describe, expect, test } from "vitest";
 import { writeTree } from "../../base/file-tree.ts";
 import { packageRoot, version } from "../../base/package.ts";
-import { runCli, tempTree } from "../../base/testing.ts";
+import { runCli, tempTree } from "../../testing/cli.ts";
 import { skillText, withKeys } from "../../validate/example.ts";
 import { validate } from "../../validate/validate.ts";
 

@@ -1,13 +1,13 @@
 import type { Command } from "commander";
 import { readConfig } from "../../base/data-file.ts";
-import { callServer } from "../../dashboard/client.ts";
-import { ensureServer } from "../../dashboard/on-demand.ts";
-import { occurrenceLines, routineLine, routineLines } from "../../routines/report.ts";
-import type { Reply, RequestInput, RequestName } from "../../routines/requests.ts";
-import { checkRoutineFile } from "../../routines/routine.generated.ts";
-import { ROUTINES_PATH } from "../../routines/wording.ts";
-import { refuseInAssignment } from "../../workspace/person.ts";
-import { visible } from "../../workspace/wording.ts";
+import { callServer } from "../../server/client.ts";
+import { ensureServer } from "../../server/on-demand.ts";
+import { occurrenceLines, routineLine, routineLines } from "../../team/routines/report.ts";
+import type { Reply, RequestInput, RequestName } from "../../team/routines/requests.ts";
+import { checkRoutineFile } from "../../team/routines/routine.generated.ts";
+import { ROUTINES_PATH } from "../../team/routines/wording.ts";
+import { refuseInAssignment } from "../../team/workspace/person.ts";
+import { visible } from "../../team/workspace/wording.ts";
 
 type Output = { data: object; lines: string[] };
 

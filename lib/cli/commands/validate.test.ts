@@ -6,7 +6,7 @@ import Ajv from "ajv-draft-04";
 import addFormats from "ajv-formats";
 import { expect, onTestFinished, test } from "vitest";
 import { writeTree } from "../../base/file-tree.ts";
-import { cliPath, runCli, tempTree } from "../../base/testing.ts";
+import { cliPath, runCli, tempTree } from "../../testing/cli.ts";
 import { skillText, withBody, withFrontmatter } from "../../validate/example.ts";
 
 const BROKEN = withFrontmatter("name: sort", "description: Sorts in two passes: aisle, then price.");

@@ -4,11 +4,11 @@ import { toolOf } from "../../agents/run.ts";
 import { CrewLoopError } from "../../base/errors.ts";
 import { projectAround } from "../../base/locations.ts";
 import { packageRoot } from "../../base/package.ts";
-import { askWorkspace as ask, ensureServer } from "../../dashboard/on-demand.ts";
-import { PI_FLAG } from "../../workspace/addresses.ts";
-import { refuseInAssignment } from "../../workspace/person.ts";
-import { runAssigned, withheldVariables } from "../../workspace/run.ts";
-import { describeUsage, visible } from "../../workspace/wording.ts";
+import { askWorkspace as ask, ensureServer } from "../../server/on-demand.ts";
+import { PI_FLAG } from "../../team/workspace/addresses.ts";
+import { refuseInAssignment } from "../../team/workspace/person.ts";
+import { runAssigned, withheldVariables } from "../../team/workspace/run.ts";
+import { describeUsage, visible } from "../../team/workspace/wording.ts";
 
 interface Options {
   agent: string;

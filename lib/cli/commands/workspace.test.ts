@@ -2,8 +2,8 @@ import { execFile } from "node:child_process";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { cliPath, tempTree } from "../../base/testing.ts";
-import { mailServer, SMTP_PASSWORD, testWorkspace } from "../../dashboard/workspace-testing.ts";
+import { cliPath, tempTree } from "../../testing/cli.ts";
+import { mailServer, SMTP_PASSWORD, testWorkspace } from "../../testing/workspace.ts";
 
 /** A user with no server running, and a stand-in for Pi that records its environment and runs `script`. */
 function user(variables = {}, script = "") {

@@ -3,12 +3,12 @@ import type { Command } from "commander";
 import { CrewLoopError } from "../../base/errors.ts";
 import { projectAround } from "../../base/locations.ts";
 import { readSource } from "../../base/source-file.ts";
-import { askWorkspace as ask, stopServer } from "../../dashboard/on-demand.ts";
-import type { Text } from "../../workspace/documents.ts";
-import { refuseInAssignment } from "../../workspace/person.ts";
-import * as report from "../../workspace/report.ts";
-import type { TaskStatus } from "../../workspace/tasks.ts";
-import { assignCommand, visible } from "../../workspace/wording.ts";
+import { askWorkspace as ask, stopServer } from "../../server/on-demand.ts";
+import type { Text } from "../../team/workspace/documents.ts";
+import { refuseInAssignment } from "../../team/workspace/person.ts";
+import * as report from "../../team/workspace/report.ts";
+import type { TaskStatus } from "../../team/workspace/tasks.ts";
+import { assignCommand, visible } from "../../team/workspace/wording.ts";
 
 /** Each command has only some of these. */
 interface Options {

@@ -2,9 +2,9 @@ import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { agentById, agents } from "../../agents/registry.ts";
-import { hookedEvents } from "../../hooks/setup.ts";
+import { hookedEvents } from "../../guard/setup.ts";
+import { Machine } from "../../testing/install.ts";
 import type { Diagnosis } from "../doctor.ts";
-import { Machine } from "../testing.ts";
 import { hookCommand } from "./command.ts";
 
 const ODD_HOME = `it's "$HOME" \`id\` \\ %PATH% é!`;

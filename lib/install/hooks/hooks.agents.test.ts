@@ -2,13 +2,13 @@ import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import type { JsonLiberty } from "../../agents/agent.ts";
-import type { Step } from "../../agents/harness/model.ts";
-import { Sandbox } from "../../agents/harness/sandbox.ts";
-import { chosenAgents, drivenAgents } from "../../agents/harness/selection.ts";
 import { agentById } from "../../agents/registry.ts";
 import { writeTree } from "../../base/file-tree.ts";
-import type { LoggedEvent } from "../../hooks/event.ts";
-import { readLog } from "../../hooks/log-reader.ts";
+import type { LoggedEvent } from "../../guard/event.ts";
+import { readLog } from "../../guard/log-reader.ts";
+import type { Step } from "../../testing/agents/model.ts";
+import { Sandbox } from "../../testing/agents/sandbox.ts";
+import { chosenAgents, drivenAgents } from "../../testing/agents/selection.ts";
 import type { Diagnosis } from "../doctor.ts";
 
 const commit = (message: string): Step => ({ shell: `git commit --allow-empty --message=${message}` });

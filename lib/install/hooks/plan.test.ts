@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { getStaticTOMLValue, parseTOML } from "toml-eslint-parser";
 import { expect, test } from "vitest";
 import { AGENT_IDS } from "../../agents/agent.ts";
-import { Machine, SOURCE } from "../testing.ts";
+import { Machine, SOURCE } from "../../testing/install.ts";
 
 const SETTINGS = "home/.claude/settings.json";
 const ENTRY = "home/.crewloop/hook.cjs";

@@ -5,8 +5,8 @@ import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:f
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { findProgram } from "../../agents/program.ts";
 import { agentById } from "../../agents/registry.ts";
+import { Machine } from "../../testing/install.ts";
 import type { Diagnosis } from "../doctor.ts";
-import { Machine } from "../testing.ts";
 import { hookCommand } from "./command.ts";
 
 type Reply = { status: number | null; stdout: string };

@@ -3,7 +3,7 @@ import { type ParseError, parse } from "jsonc-parser";
 import { getStaticTOMLValue, parseTOML } from "toml-eslint-parser";
 import { describe, expect, test } from "vitest";
 import { agentById } from "../../agents/registry.ts";
-import { hookedEvents } from "../../hooks/setup.ts";
+import { hookedEvents } from "../../guard/setup.ts";
 import { applyUndo, undoFor } from "./ledger.ts";
 import { HookSite } from "./site.ts";
 

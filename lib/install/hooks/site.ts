@@ -4,7 +4,7 @@ import type { Agent } from "../../agents/agent.ts";
 import { homeOf } from "../../agents/home.ts";
 import { CrewLoopError, systemCode } from "../../base/errors.ts";
 import { readSource } from "../../base/source-file.ts";
-import { HOOK_BUNDLE, hookedEvents } from "../../hooks/setup.ts";
+import { HOOK_BUNDLE, hookedEvents } from "../../guard/setup.ts";
 import { type Scope, showPath } from "../scope.ts";
 import { hookCommand, markOf } from "./command.ts";
 import { type Editor, type Handler, lineAt, settingsEditor, Unreadable } from "./editor.ts";

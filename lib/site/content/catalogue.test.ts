@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { unzipSync } from "fflate";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { writeTree } from "../../base/file-tree.ts";
-import { tempTree } from "../../base/testing.ts";
+import { tempTree } from "../../testing/cli.ts";
+import { skillFile } from "../../testing/site.ts";
 import { KITCHEN, kitchen } from "../../validate/crew-example.ts";
 import { search } from "../search/query.ts";
-import { skillFile } from "../testing.ts";
 import { writeCatalogue } from "./catalogue.ts";
 
 const SITE = {

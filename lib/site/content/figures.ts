@@ -1,10 +1,10 @@
 import { count } from "../../base/words.ts";
 import { type Crew, findRole } from "../../crew/crew.ts";
-import { renderSvg } from "../../crew/diagram/svg.ts";
-import { neighbourhood, overview } from "../../crew/diagram/views.ts";
 import { flowGraph, type Graph, type GraphEdge, mentionsGraph } from "../../crew/graph.ts";
 import type { CrewSource } from "../../crew/load.ts";
 import { describeBound } from "../../crew/wording.ts";
+import { renderSvg } from "../../diagram/svg.ts";
+import { neighbourhood, overview } from "../../diagram/views.ts";
 import type { Skill } from "../../skill/skill.ts";
 import type { Connection, CrewFlow, Figure, FlowPage, Ref } from "../model.ts";
 

@@ -4,9 +4,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Browser } from "playwright-core";
 import { beforeAll, expect, test } from "vitest";
-import { launchBrowser, openPage, seriousFindings } from "../../base/browser-testing.ts";
 import { packageRoot } from "../../base/package.ts";
-import { hydrated, type Served, serveFolder } from "../testing.ts";
+import { launchBrowser, openPage, seriousFindings } from "../../testing/browser.ts";
+import { hydrated, type Served, serveFolder } from "../../testing/site.ts";
 
 let browser: Browser;
 let site: Served;

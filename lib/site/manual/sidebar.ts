@@ -6,7 +6,7 @@ const GROUPS: Record<string, string[]> = {
   Publish: ["catalogue", "pack"],
   Run: ["hooks", "guard", "dashboard", "craft", "workspace", "email", "inference", "routines"],
   Reference: ["reference/cli", "reference/rules", "reference/schemas", "reference/agents", "library"],
-  Project: ["accuracy", "performance", "testing", "releasing", "changelog"],
+  Project: ["accuracy", "performance", "architecture", "testing", "releasing", "changelog"],
 };
 
 interface Category {

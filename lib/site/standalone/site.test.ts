@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { writeTree } from "../../base/file-tree.ts";
-import { runCli, tempTree } from "../../base/testing.ts";
-import { skillFile } from "../testing.ts";
+import { runCli, tempTree } from "../../testing/cli.ts";
+import { skillFile } from "../../testing/site.ts";
 import { replaceSite } from "./out-folder.ts";
 
 test.each([

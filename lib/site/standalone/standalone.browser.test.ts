@@ -6,12 +6,12 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import type { Browser } from "playwright-core";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
-import { pinnedCommand } from "../../agents/harness/toolchain.ts";
-import { launchBrowser, openPage, seriousFindings } from "../../base/browser-testing.ts";
 import { writeTree } from "../../base/file-tree.ts";
 import { packageRoot } from "../../base/package.ts";
-import { type CliResult, cliPath, runCli, tempTree } from "../../base/testing.ts";
-import { hydrated, type Served, serveFolder, skillFile } from "../testing.ts";
+import { pinnedCommand } from "../../testing/agents/toolchain.ts";
+import { launchBrowser, openPage, seriousFindings } from "../../testing/browser.ts";
+import { type CliResult, cliPath, runCli, tempTree } from "../../testing/cli.ts";
+import { hydrated, type Served, serveFolder, skillFile } from "../../testing/site.ts";
 
 const CASES = ["md-less-than", "md-tag-like-text", "md-autolink", "md-relative-links"];
 const AWKWARD = [

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import type { AgentId } from "../../../agents/agent.ts";
-import type { handle } from "../../../hooks/handle.ts";
+import type { handle } from "../../../guard/handle.ts";
 import { entryPath } from "../entry.ts";
 
 /**

@@ -1,4 +1,4 @@
-import { groupByShelf } from "../../../skill/shelves.ts";
+import { groupByShelf } from "../../../skill/groups.ts";
 import type { Skill } from "../../../skill/skill.ts";
 import { skillText } from "../../example.ts";
 import type { Example, Rule } from "../../rule.ts";

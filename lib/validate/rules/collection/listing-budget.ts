@@ -1,5 +1,5 @@
 import { codePoints, count, formatNumber } from "../../../base/words.ts";
-import { groupByShelf } from "../../../skill/shelves.ts";
+import { groupByShelf } from "../../../skill/groups.ts";
 import type { Skill } from "../../../skill/skill.ts";
 import type { Example, Rule } from "../../rule.ts";
 

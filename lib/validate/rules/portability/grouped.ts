@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path";
 import { count, list } from "../../../base/words.ts";
-import { groupByShelf } from "../../../skill/shelves.ts";
+import { groupByShelf } from "../../../skill/groups.ts";
 import { skillText } from "../../example.ts";
 import { readersOf } from "../../readers.ts";
 import type { Example, Rule } from "../../rule.ts";

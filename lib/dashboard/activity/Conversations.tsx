@@ -1,0 +1,61 @@
+import { Layers } from "lucide-react";
+import type { ReactNode } from "react";
+import { count } from "../../base/words.ts";
+import { Age } from "../parts/Age.tsx";
+import { Badge } from "../parts/Badge.tsx";
+import { List } from "../parts/List.tsx";
+import type { Conversation } from "./model.ts";
+import { goTo, hrefOfPlace, type Place } from "./place.ts";
+import { agentName, projectName, STATE_WORDS, titleOf } from "./wording.ts";
+
+const keyOf = ({ key }: Conversation): string => key;
+
+export function Conversations({
+  conversations,
+  place,
+}: {
+  conversations: Conversation[];
+  place: Place;
+}): ReactNode {
+  const { view } = place;
+  return (
+    <aside className="conversations" aria-label="Conversations">
+      <a href={hrefOfPlace({ view })} aria-current={place.conversation ? undefined : "true"}>
+        <Layers size={16} />
+        All conversations
+        <span>{conversations.length}</span>
+      </a>
+      <List
+        label="Conversations"
+        items={conversations}
+        keyOf={keyOf}
+        rowHeight={84}
+        selected={place.conversation}
+        onOpen={(conversation) => goTo({ conversation, view })}
+      >
+        {(conversation) => <ConversationRow conversation={conversation} />}
+      </List>
+    </aside>
+  );
+}
+
+function ConversationRow({ conversation }: { conversation: Conversation }): ReactNode {
+  const { agent, state, latest, lastTime, calls, refusals } = conversation;
+  return (
+    <div className="conversation">
+      <p>
+        <span className={`dot is-${state}`} role="img" aria-label={STATE_WORDS[state]} />
+        <span className="clip">
+          {agentName(agent)} · {projectName(latest)}
+        </span>
+        <Age time={lastTime} />
+      </p>
+      <strong className="clip">{titleOf(conversation)}</strong>
+      <p>
+        {latest.role && <Badge tone="accent">{latest.role}</Badge>}
+        {refusals > 0 && <Badge tone="warning">{refusals} refused</Badge>}
+        <span>{count(calls, "call")}</span>
+      </p>
+    </div>
+  );
+}

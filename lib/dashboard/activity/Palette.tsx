@@ -1,0 +1,188 @@
+import { Command } from "cmdk";
+import { ArrowRight, Layers, LockOpen, MessagesSquare, Search, Waypoints } from "lucide-react";
+import { type ReactNode, useMemo, useState } from "react";
+import { formatNumber } from "../../base/words.ts";
+import type { RoleRequest } from "../../server/protocol.ts";
+import { api } from "../api.ts";
+import { Dialog } from "../parts/Dialog.tsx";
+import { formatTime } from "../time.ts";
+import { activity, newestConversations } from "./activity.ts";
+import { applyFilters } from "./filters.ts";
+import type { Conversation, Entry } from "./model.ts";
+import { closeOverlay, showEntry } from "./overlay.ts";
+import { goTo, type Place, usePlace, VIEWS, type View } from "./place.ts";
+import { StatusIcon } from "./Status.tsx";
+import { matcherFor } from "./search.ts";
+import { type Crews, useCrews } from "./use-crews.ts";
+import { useSearch } from "./use-search.ts";
+import { agentName, describe, projectName, titleOf } from "./wording.ts";
+
+const MOST_CONVERSATIONS = 8;
+const MOST_EVENTS = 30;
+
+interface Choice {
+  id: string;
+  icon: ReactNode;
+  label: string;
+  hint?: string;
+  choose(): unknown;
+}
+
+export function Palette({ rolesOf }: { rolesOf?: Conversation }): ReactNode {
+  const place = usePlace();
+  // Fixed while the palette is open, so that no live event moves what is about to be chosen.
+  const [conversations] = useState(newestConversations);
+  const [query, setQuery] = useState("");
+  const [failure, setFailure] = useState<string>();
+  const target = rolesOf ?? place.conversation;
+  const crews = useCrews(target);
+  const { found, isSearching } = useSearch(rolesOf ? "" : query);
+  const events = useMemo(() => (found ? applyFilters(activity.state.entries, {}, found) : []), [found]);
+
+  const matches = matcherFor(query);
+  const matching = (choices: Choice[]): Choice[] =>
+    choices.filter(({ label, hint }) => matches([label, hint]));
+  const roles = target ? matching(roleChoices(target, crews)) : [];
+  const roleGroup = [`Active role in “${target && titleOf(target)}”`, roles] as const;
+  const groups = rolesOf
+    ? [roleGroup]
+    : ([
+        [
+          "Conversations",
+          matching(conversations.map((each) => conversationChoice(each, place))).slice(0, MOST_CONVERSATIONS),
+        ],
+        ["Go to", matching(placeChoices(place))],
+        roleGroup,
+        [`Events (${formatNumber(events.length)})`, events.slice(0, MOST_EVENTS).map(entryChoice)],
+      ] as const);
+  const offered = groups.filter(([, choices]) => choices.length > 0);
+  const [pointedAt, pointAt] = useState("");
+  const ids = offered.flatMap(([, choices]) => choices.map(({ id }) => id));
+  const problem = failure ?? crews.failure;
+
+  const take = async ({ choose }: Choice): Promise<void> => {
+    try {
+      await choose();
+    } catch (error) {
+      setFailure((error as Error).message);
+    }
+  };
+
+  return (
+    <Dialog label="Command palette" look="popup" onClose={closeOverlay}>
+      <Command
+        label="Search or jump"
+        className="palette"
+        aria-busy={isSearching}
+        shouldFilter={false}
+        vimBindings={false}
+        loop
+        value={ids.includes(pointedAt) ? pointedAt : (ids[0] ?? "")}
+        onValueChange={pointAt}
+      >
+        <div className="palette-input">
+          <Search size={18} />
+          <Command.Input
+            value={query}
+            onValueChange={setQuery}
+            placeholder={rolesOf ? "Choose a role" : "Search events, conversations and roles"}
+          />
+        </div>
+        <Command.List>
+          {offered.map(([heading, choices]) => (
+            <Command.Group key={heading} heading={heading}>
+              {choices.map((choice) => (
+                <Command.Item key={choice.id} value={choice.id} onSelect={() => take(choice)}>
+                  {choice.icon}
+                  <span className="clip">{choice.label}</span>
+                  <small className="clip">{choice.hint}</small>
+                </Command.Item>
+              ))}
+            </Command.Group>
+          ))}
+        </Command.List>
+        {offered.length === 0 && <p className="note">{isSearching ? "Searching…" : "Nothing matches."}</p>}
+        {problem && (
+          <p className="note tone-error" role="alert">
+            {problem}
+          </p>
+        )}
+        <footer>
+          <kbd>↑</kbd> <kbd>↓</kbd> move <kbd>Enter</kbd> choose <kbd>Esc</kbd> close
+          {!target && <span>Open a conversation to change its role</span>}
+        </footer>
+      </Command>
+    </Dialog>
+  );
+}
+
+function jump(place: Place): void {
+  goTo(place);
+  closeOverlay();
+}
+
+function conversationChoice(conversation: Conversation, { view }: Place): Choice {
+  return {
+    id: `conversation ${conversation.key}`,
+    icon: <MessagesSquare size={16} />,
+    label: titleOf(conversation),
+    hint: `${agentName(conversation.agent)} · ${projectName(conversation.latest)}`,
+    choose: () => jump({ conversation, view }),
+  };
+}
+
+function placeChoices(place: Place): Choice[] {
+  const views = Object.entries(VIEWS).map(([view, label]) => ({
+    id: view,
+    icon: <ArrowRight size={16} />,
+    label,
+    choose: () => jump({ ...place, view: view as View }),
+  }));
+  const all = {
+    id: "all",
+    icon: <Layers size={16} />,
+    label: "All conversations",
+    choose: () => jump({ view: place.view }),
+  };
+  return [...(place.conversation ? [all] : []), ...views.filter(({ id }) => id !== place.view)];
+}
+
+function roleChoices({ agent, id, latest }: Conversation, { views = [] }: Crews): Choice[] {
+  const set = (role?: string) => (): Promise<void> =>
+    api("/role", { agent, conversation: id, role } satisfies RoleRequest).then(closeOverlay);
+  const switches = views.flatMap(({ crew, installed }) =>
+    Object.values(crew.roles)
+      .filter(({ name }) => installed.includes(name) && name !== latest.role)
+      .sort((a, b) => a.kind.localeCompare(b.kind))
+      .map(({ name, title, kind }) => ({
+        id: `role ${name}`,
+        icon: <Waypoints size={16} />,
+        label: `Switch to ${title}`,
+        hint: `${name} · ${kind} role`,
+        choose: set(name),
+      })),
+  );
+  const release = {
+    id: "release",
+    icon: <LockOpen size={16} />,
+    label: "Release the role",
+    hint: "the guard then allows everything",
+    choose: set(),
+  };
+  // A role that is installed for both the project and the user is offered once.
+  return [
+    ...(latest.role ? [release] : []),
+    ...new Map(switches.map((choice) => [choice.id, choice])).values(),
+  ];
+}
+
+function entryChoice(entry: Entry): Choice {
+  const { name, detail } = describe(entry.event);
+  return {
+    id: `event ${entry.event.id}`,
+    icon: <StatusIcon entry={entry} />,
+    label: `${name} ${detail}`,
+    hint: `${agentName(entry.event.agent)} · ${formatTime(entry.event.time)}`,
+    choose: () => showEntry(entry),
+  };
+}

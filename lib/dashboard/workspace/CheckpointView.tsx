@@ -1,0 +1,116 @@
+import type { ReactNode } from "react";
+import { agents } from "../../agents/registry.ts";
+import type { Checkpoint, Reference } from "../../team/workspace/checkpoints.ts";
+import { assignCommand, describeVersions, visible } from "../../team/workspace/wording.ts";
+import { hrefOf } from "../route.ts";
+import { change, useAsk } from "./ask.ts";
+import { Byline, Form, Loaded, Title, Written } from "./parts.tsx";
+
+export function CheckpointView({ id }: { id: number }): ReactNode {
+  return (
+    <Loaded asked={useAsk("checkpoint", { id })}>
+      {(checkpoint) => (
+        <>
+          <Title state={checkpoint.state}>{`Checkpoint ${id}`}</Title>
+          <Byline {...checkpoint} />
+          <Written text={checkpoint.summary} />
+          <Points title="Next steps" items={checkpoint.next_steps.map(visible)} />
+          <Points title="Open questions" items={checkpoint.open_questions.map(visible)} />
+          <Points
+            title="References"
+            items={checkpoint.references.map((reference) => (
+              <ReferenceLink
+                key={`${reference.type} ${reference.id}`}
+                task={checkpoint.task}
+                {...reference}
+              />
+            ))}
+          />
+          {checkpoint.state === "proposed" ? <Decision id={id} /> : <Outcome {...checkpoint} />}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Points({ title, items }: { title: string; items: ReactNode[] }): ReactNode {
+  if (items.length === 0) return null;
+  return (
+    <section>
+      <h3 className="label">{title}</h3>
+      <ul className="points">
+        {items.map((item, index) => (
+          <li key={index}>{item}</li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+function ReferenceLink({ task, ...reference }: Reference & { task: number }): ReactNode {
+  const { type, id } = reference;
+  const version = String(reference.version);
+  const href = {
+    document: hrefOf("documents", { name: id, version }),
+    artifact: hrefOf("tasks", { id: String(task), artifact: id, version }),
+    task: hrefOf("tasks", { id }),
+  }[type];
+  return (
+    <>
+      <a href={href}>
+        {type} {visible(id)}
+      </a>{" "}
+      <span className={reference.version === reference.current_version ? "aside" : "tone-warning"}>
+        {describeVersions(reference)}
+      </span>
+    </>
+  );
+}
+
+function Decision({ id }: { id: number }): ReactNode {
+  return (
+    <Form
+      onSubmit={(field) =>
+        field("choice") === "reject"
+          ? change("rejectCheckpoint", { id, note: field("note") })
+          : change("handOff", { id, note: field("note"), agent: field("agent") })
+      }
+    >
+      <label>
+        Your note for the next agent
+        <textarea name="note" rows={2} />
+      </label>
+      <p className="actions">
+        <select name="agent" aria-label="Next agent" required defaultValue="">
+          <option value="">Next agent…</option>
+          {agents
+            .filter(({ headless }) => headless)
+            .map((agent) => (
+              <option key={agent.id} value={agent.id}>
+                {agent.name}
+              </option>
+            ))}
+        </select>
+        <button type="submit" className="button is-primary">
+          Hand off
+        </button>
+        <button type="submit" className="button" name="choice" value="reject" formNoValidate>
+          Reject
+        </button>
+      </p>
+      <p className="aside">Handing off stops any agent that is still on the task.</p>
+    </Form>
+  );
+}
+
+function Outcome({ task, state, handed_to, note }: Checkpoint): ReactNode {
+  const closed =
+    state === "rejected" ? "It was rejected." : "A later checkpoint was accepted, or the task was closed.";
+  return (
+    <div className="callout" role="status">
+      <strong>{handed_to ? `Handed to ${handed_to}, whose brief starts from here.` : closed}</strong>
+      {note && <Written text={note} />}
+      {handed_to && <pre>{assignCommand(task, handed_to)}</pre>}
+    </div>
+  );
+}

@@ -1,0 +1,69 @@
+import { Send } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Email } from "../../team/workspace/emails.ts";
+import { EMAIL_STATES } from "../../team/workspace/wording.ts";
+import { change, useAsk } from "./ask.ts";
+import { Byline, Form, Loaded, Title, Written } from "./parts.tsx";
+
+export function EmailView({ id }: { id: number }): ReactNode {
+  return (
+    <Loaded asked={useAsk("email", { id })}>
+      {(email) => (
+        <>
+          <Title state={email.state}>{email.subject}</Title>
+          <Byline {...email} />
+          <dl className="facts">
+            {Object.entries({
+              From: email.from ?? "Not set",
+              To: email.to.join(", "),
+              Cc: email.cc.join(", "),
+            })
+              .filter(([, value]) => value)
+              .map(([name, value]) => (
+                <div key={name}>
+                  <dt>{name}</dt>
+                  <dd>{value}</dd>
+                </div>
+              ))}
+          </dl>
+          <div className="letter">
+            <Written text={email.text} />
+          </div>
+          {email.state === "pending" ? <Decision email={email} /> : <Outcome email={email} />}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Decision({ email: { id, digest } }: { email: Email }): ReactNode {
+  return (
+    <>
+      <Form onSubmit={() => change("approveEmail", { id, digest })}>
+        <p className="actions">
+          <button type="submit" className="button is-primary">
+            <Send size={15} /> Approve and send
+          </button>
+          <span className="aside">Exactly this message goes out, once.</span>
+        </p>
+      </Form>
+      <Form onSubmit={(field) => change("rejectEmail", { id, note: field("note") })}>
+        <p className="actions">
+          <input name="note" aria-label="Reason for rejecting" placeholder="Why not? The agent sees it" />
+          <button type="submit" className="button">
+            Reject
+          </button>
+        </p>
+      </Form>
+    </>
+  );
+}
+
+function Outcome({ email: { state, note } }: { email: Email }): ReactNode {
+  return (
+    <div className={`callout ${state === "unknown" || state === "failed" ? "tone-error" : ""}`} role="status">
+      <strong>{EMAIL_STATES[state]}</strong>
+      {note && <Written text={note} />}
+    </div>
+  );
+}

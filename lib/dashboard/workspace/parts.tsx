@@ -1,0 +1,212 @@
+import { ArrowLeft, Plus } from "lucide-react";
+import { type FormEvent, type ReactNode, useState } from "react";
+import type { Provenance } from "../../team/workspace/rows.ts";
+import { visible } from "../../team/workspace/wording.ts";
+import { Age } from "../parts/Age.tsx";
+import { Badge, type Tone } from "../parts/Badge.tsx";
+import { hrefOf, useRoute } from "../route.ts";
+import type { Asked } from "./ask.ts";
+
+interface FrameProps {
+  title: string;
+  about: string;
+  /** The words of a link to `?new`. */
+  add?: string;
+  /** What is open beside the list. On a phone it takes the list's place. */
+  detail?: ReactNode;
+  children: ReactNode;
+}
+
+export function Frame({ title, about, add, detail, children }: FrameProps): ReactNode {
+  const { page } = useRoute();
+  return (
+    <main className={detail ? "desk has-detail" : "desk"}>
+      <header className="page-heading">
+        <div>
+          <h1>{title}</h1>
+          <p>{about}</p>
+        </div>
+        {add && (
+          <a className="button" href={hrefOf(page, { new: "" })}>
+            <Plus size={15} /> {add}
+          </a>
+        )}
+      </header>
+      <div className="shelf">{children}</div>
+      {detail && (
+        <article className="card sheaf">
+          <a className="back" href={hrefOf(page)}>
+            <ArrowLeft size={15} /> {title}
+          </a>
+          {detail}
+        </article>
+      )}
+    </main>
+  );
+}
+
+export function Loaded<Data>({
+  asked,
+  children,
+}: {
+  asked: Asked<Data>;
+  children(data: Data): ReactNode;
+}): ReactNode {
+  return (
+    <>
+      <Fault message={asked.error} />
+      {asked.data && children(asked.data)}
+    </>
+  );
+}
+
+function Fault({ message }: { message?: string }): ReactNode {
+  return message ? (
+    <p className="callout tone-error" role="alert">
+      {message}
+    </p>
+  ) : null;
+}
+
+export function Group({ title, children }: { title?: string; children: ReactNode[] }): ReactNode {
+  if (children.length === 0) return null;
+  return (
+    <section>
+      {title && <h2 className="label">{title}</h2>}
+      <ul className="card items">{children}</ul>
+    </section>
+  );
+}
+
+export function Item({
+  href,
+  title,
+  state,
+  cause,
+  children,
+}: {
+  href: string;
+  title: string;
+  state?: string;
+  /** Why it is in that state. */
+  cause?: string | null;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    <li>
+      <a href={href} aria-current={href === location.hash ? "true" : undefined}>
+        <strong className="clip">{visible(title)}</strong>
+        {state && <State state={state} />}
+        {cause && <span className="cause written">{visible(cause)}</span>}
+        <span className="aside clip">{children}</span>
+      </a>
+    </li>
+  );
+}
+
+const TONES: Record<string, Tone> = {
+  pending: "warning",
+  proposed: "warning",
+  review: "warning",
+  blocked: "error",
+  failed: "error",
+  unknown: "error",
+  active: "accent",
+  accepted: "accent",
+  done: "accent",
+  sent: "accent",
+  succeeded: "accent",
+  running: "accent",
+  "in force": "accent",
+  parked: "warning",
+  waiting: "warning",
+  refused: "warning",
+  "needs a person": "error",
+};
+
+export function State({ state }: { state: string }): ReactNode {
+  return <Badge tone={TONES[state]}>{state.replace("-", " ")}</Badge>;
+}
+
+export function Title({ children, state }: { children: string; state?: string }): ReactNode {
+  return (
+    <header>
+      <h2>{visible(children)}</h2>
+      {state && <State state={state} />}
+    </header>
+  );
+}
+
+/** What somebody wrote, as text, with any invisible character shown. */
+export function Written({ text }: { text: string }): ReactNode {
+  return (
+    <p className="written" dir="auto">
+      {visible(text)}
+    </p>
+  );
+}
+
+export function Byline({ author, task, created_at }: Omit<Provenance, "assignment">): ReactNode {
+  return (
+    <span className="aside">
+      {task === null ? (
+        "A person"
+      ) : (
+        <>
+          {author} on <a href={hrefOf("tasks", { id: String(task) })}>task {task}</a>
+        </>
+      )}{" "}
+      · <Age time={Date.parse(created_at)} />
+    </span>
+  );
+}
+
+/** Links to the next page of a list, and back to its first. */
+export function Pager({ next }: { next: number | null }): ReactNode {
+  const { page, params } = useRoute();
+  const to = (before?: string): string => hrefOf(page, { ...Object.fromEntries(params), before });
+  if (!next && !params.has("before")) return null;
+  return (
+    <p className="actions">
+      {params.has("before") && <a href={to()}>Newest</a>}
+      {next && <a href={to(String(next))}>Older</a>}
+    </p>
+  );
+}
+
+export function useNumber(name: string): number | undefined {
+  return Number(useRoute().params.get(name)) || undefined;
+}
+
+interface FormProps {
+  /** Gets a reader of the fields, among which is the button that was pressed. */
+  onSubmit(field: (name: string) => string): Promise<unknown>;
+  children: ReactNode;
+}
+
+/** Cannot be sent again while it is being sent. After a refusal, it says why and keeps what was typed. */
+export function Form({ onSubmit, children }: FormProps): ReactNode {
+  const [{ isBusy, error }, setStatus] = useState<{ isBusy?: boolean; error?: string }>({});
+  const submit = (event: FormEvent<HTMLFormElement>): void => {
+    event.preventDefault();
+    const form = event.currentTarget;
+    const fields = new FormData(form, (event.nativeEvent as SubmitEvent).submitter);
+    setStatus({ isBusy: true });
+    onSubmit((name) => String(fields.get(name) ?? "")).then(
+      () => {
+        form.reset();
+        setStatus({});
+      },
+      (failure: Error) => setStatus({ error: failure.message }),
+    );
+  };
+  return (
+    // The second half of a double click may land on a button that the first half brought up.
+    <form onSubmit={submit} onClickCapture={(event) => event.detail > 1 && event.preventDefault()}>
+      <fieldset disabled={isBusy}>
+        {children}
+        <Fault message={error} />
+      </fieldset>
+    </form>
+  );
+}

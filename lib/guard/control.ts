@@ -1,0 +1,53 @@
+// Seeing and steering the guard from outside the agent, as the dashboard does for a person.
+
+import type { AgentId } from "../agents/agent.ts";
+import { CrewLoopError } from "../base/errors.ts";
+import { projectAround } from "../base/locations.ts";
+import { didYouMean } from "../base/nearest.ts";
+import { type InstalledCrew, installedCrews } from "../crew/installed.ts";
+import type { Standing } from "./active-role.ts";
+import { type Conversation, readConversation, updateConversation } from "./conversation.ts";
+import { switchTo } from "./guard.ts";
+import { appendEvents } from "./log.ts";
+import { roleFields } from "./observe.ts";
+import { roleNamed } from "./roles.ts";
+import { realPath } from "./violation.ts";
+
+export interface GuardState extends Pick<Conversation, "standing" | "subagents"> {
+  /** The crews whose roles this conversation may load. */
+  crews: InstalledCrew[];
+}
+
+/** Gives nothing for a conversation that no hook has seen, or that has expired. */
+export function readGuard(agent: AgentId, id: string): GuardState | undefined {
+  const conversation = readConversation(agent, id);
+  if (!conversation) return undefined;
+  const { standing, subagents, cwd } = conversation;
+  return { standing, subagents, crews: installedCrews(standing?.project ?? cwd) };
+}
+
+/** Makes `role` the active one, or with none releases the guard. Subagents follow, and the change is logged. */
+export function setRole(agent: AgentId, id: string, role: string | undefined): void {
+  const known = readConversation(agent, id);
+  if (!known) throw new CrewLoopError(`There is no ${agent} conversation "${id}".`, "It may have expired.");
+  const { cwd } = known;
+  updateConversation(agent, id, cwd, (conversation) => {
+    const from = conversation.standing;
+    const project = from?.project ?? projectAround(realPath(cwd));
+    const standing = role === undefined ? undefined : standingIn(role, from, project);
+    Object.assign(conversation, { standing, subagents: [], recent: [] });
+    const context = { time: Date.now(), agent, conversation: id, cwd, project, ...roleFields(standing) };
+    appendEvents([{ type: "role", from: from?.run.role, by: "person", ...context }]);
+  });
+}
+
+function standingIn(name: string, from: Standing | undefined, project: string): Standing {
+  const crews = installedCrews(project);
+  const role = roleNamed(crews, name);
+  if (role) return switchTo(role, from, project);
+  const names = crews.flatMap(({ installed }) => installed);
+  throw new CrewLoopError(
+    `No role "${name}" is installed.`,
+    `${didYouMean(name, names)}\`crewloop list\` shows those that are.`,
+  );
+}

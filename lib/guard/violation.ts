@@ -1,0 +1,93 @@
+import { existsSync, statSync } from "node:fs";
+import { extname, join } from "node:path";
+import { systemCode } from "../base/errors.ts";
+import { projectAround, resolveLinks } from "../base/locations.ts";
+import { isInside, relativePosix } from "../base/paths.ts";
+import type { Crew, Power } from "../crew/crew.ts";
+import { powerForCommand, powerForPath } from "../crew/powers.ts";
+import { actingRoles, type Standing } from "./active-role.ts";
+import type { Effects } from "./shell/script.ts";
+
+/** A command or a path that belongs to a power which the active role lacks. */
+export type Trespass = { power: Power } & ({ command: string[] } | { path: string });
+
+const GIT_TIMEOUT_MS = 2000;
+
+export function findTrespass(
+  crew: Crew,
+  { run, project }: Standing,
+  effects: Effects,
+  cwd: string,
+): Trespass | undefined {
+  const held = actingRoles(crew, run).flatMap(({ may }) => may);
+  const lacks = (power: Power | undefined): power is Power =>
+    power !== undefined && !held.includes(power.name);
+  for (const command of effects.commands) {
+    const power = powerForCommand(crew, command);
+    if (lacks(power)) return { power, command };
+  }
+  if (effects.writes.length === 0) return undefined;
+  const lacking = { powers: crew.powers.filter(lacks) };
+  let targets = [...new Set(effects.writes)].map(realPath);
+  for (const root of rootsOf(project, cwd)) {
+    const suspects = targets.flatMap((target) => {
+      const path = isInside(root, target) ? relativePosix(root, target) || "*" : undefined;
+      // Most writes match no lacking power, and then it does not matter whose they are.
+      const mayTrespass = path && !path.startsWith(".git/") && powerForPath(lacking, path);
+      const power = mayTrespass ? powerForPath(crew, path) : undefined;
+      return path && lacks(power) ? { power, path } : [];
+    });
+    const isIgnored =
+      suspects.length > 0 &&
+      ignoredAmong(
+        root,
+        suspects.map(({ path }) => path),
+      );
+    const found = isIgnored && suspects.find(({ path }) => !isIgnored(path));
+    if (found) return found;
+    targets = targets.filter((target) => !isInside(root, target));
+  }
+  return undefined;
+}
+
+/** A worktree that the agent has moved into is the same project in another place. */
+function rootsOf(project: string, cwd: string): string[] {
+  const here = projectAround(realPath(cwd));
+  const isWorktree = here !== project && statSync(join(here, ".git"), { throwIfNoEntry: false })?.isFile();
+  return isWorktree ? [here, project] : [project];
+}
+
+/** A path that cannot be followed, such as one below a file, is judged as it is written. */
+export function realPath(path: string): string {
+  try {
+    return resolveLinks(path);
+  } catch (error) {
+    if (systemCode(error)) return path;
+    throw error;
+  }
+}
+
+/** Only git knows all its ignore files and what it tracks despite them. It is asked only on the way to a refusal. */
+function ignoredAmong(root: string, paths: string[]): (path: string) => boolean {
+  // `dist/` ignores only a folder, which git cannot tell while there is none.
+  const spellings = (path: string): string[] =>
+    extname(path) || existsSync(join(root, path)) ? [path] : [path, `${path}/_`];
+  const { stdout } = process.getBuiltinModule("node:child_process").spawnSync(
+    "git",
+    ["-c", "core.fsmonitor=false", "check-ignore", "-z", "--stdin"],
+    // The leading `./` keeps a name that starts with a colon from being read as pathspec magic.
+    {
+      cwd: root,
+      input: paths
+        .flatMap(spellings)
+        .map((path) => `./${path}\0`)
+        .join(""),
+      encoding: "utf8",
+      timeout: GIT_TIMEOUT_MS,
+      maxBuffer: Number.POSITIVE_INFINITY,
+      windowsHide: true,
+    },
+  );
+  const ignored = new Set(stdout?.split("\0"));
+  return (path) => spellings(path).some((spelling) => ignored.has(`./${spelling}`));
+}

@@ -1,0 +1,80 @@
+// Starting and stopping the server for commands that need it. Like the client, it loads none of the server's code.
+
+import { spawn } from "node:child_process";
+import { closeSync, fstatSync, openSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { CrewLoopError } from "../base/errors.ts";
+import { packageRoot } from "../base/package.ts";
+import { stateFolder } from "../base/state.ts";
+import { REQUESTS_PATH } from "../team/workspace/addresses.ts";
+import type { Ask } from "../team/workspace/requests.ts";
+import { callServer, findServer, type RunningServer } from "./client.ts";
+import { readRecord } from "./record.ts";
+
+const PATIENCE_MS = 30_000;
+const POLL_MS = 25;
+
+/** This user's server, started in the background if it does not run. */
+export async function ensureServer(): Promise<RunningServer> {
+  const running = await findServer();
+  if (running) return running;
+  if (process.env.CREWLOOP_DASHBOARD_PORT) return launch();
+  // After a crash, agents that are still at work know the old port.
+  return launch(readRecord()?.port).catch(() => launch(0));
+}
+
+async function launch(port?: number): Promise<RunningServer> {
+  const folder = stateFolder({ create: true });
+  const logPath = join(folder, "server.log");
+  const log = openSync(logPath, "a", 0o600);
+  const logStart = fstatSync(log).size;
+  const args = ["dashboard", "--no-open", ...(port === undefined ? [] : ["--port", String(port)])];
+  // Its standard output holds a sign-in link, which belongs in no file.
+  const child = spawn(process.execPath, [join(packageRoot, "dist/cli/main.cjs"), ...args], {
+    cwd: folder,
+    env: { ...process.env, CREWLOOP_HOME: folder },
+    detached: true,
+    windowsHide: true,
+    stdio: ["ignore", "ignore", log],
+  });
+  child.unref();
+  closeSync(log);
+  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+    const hasEnded = child.exitCode !== null || child.signalCode !== null;
+    // It may be another command's server that won.
+    const server = await findServer();
+    if (server) return server;
+    if (hasEnded) break;
+  }
+  child.kill();
+  const said = readFileSync(logPath).subarray(logStart).toString().replaceAll("crewloop: ", "");
+  throw new CrewLoopError(
+    "The workspace's server did not start.",
+    said.trim() || "Run `crewloop dashboard` to see why.",
+  );
+}
+
+/** Stops the server and waits until it has let go of the workspace. False if none ran. */
+export async function stopServer(): Promise<boolean> {
+  const server = await findServer();
+  if (!server) return false;
+  process.kill(server.pid, "SIGTERM");
+  // Windows ends a process at once, and leaves it no time to take its record back.
+  const isUp = (): boolean => process.platform !== "win32" && readRecord()?.pid === server.pid;
+  for (const deadline = Date.now() + PATIENCE_MS; isUp(); await sleep(POLL_MS)) {
+    if (Date.now() < deadline) continue;
+    throw new CrewLoopError(
+      `The server, process ${server.pid}, has not stopped yet.`,
+      "It ends once the email that it is sending has gone or failed.",
+    );
+  }
+  return true;
+}
+
+/** Asks the workspace as the user. The server is found anew each time, so a long run outlasts its restart. */
+export const askWorkspace: Ask = async (name, input) =>
+  callServer<never>(await ensureServer(), `${REQUESTS_PATH}/${name}`, {
+    method: "POST",
+    body: JSON.stringify(input),
+  });

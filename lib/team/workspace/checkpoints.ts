@@ -1,0 +1,126 @@
+import { agentById } from "../../agents/registry.ts";
+import { CrewLoopError } from "../../base/errors.ts";
+import { type Claim, releaseTask } from "./assignments.ts";
+import { artifactVersion, documentVersion } from "./documents.ts";
+import { found, type Page, type Paging, type Provenance, page, provenance } from "./rows.ts";
+import { type Store, timestamp, type Value } from "./store.ts";
+import { updateTask } from "./tasks.ts";
+import type { WorkspaceCalls } from "./workspace.generated.ts";
+
+export interface Reference {
+  type: "document" | "artifact" | "task";
+  id: string;
+  /** The version that it had when the checkpoint was proposed. */
+  version: number;
+  current_version: number;
+}
+
+export interface Checkpoint extends Provenance {
+  id: number;
+  task: number;
+  /** `passed-over`: a person accepted a later one instead, or closed the task. */
+  state: "proposed" | "accepted" | "rejected" | "passed-over";
+  handed_to: string | null;
+  /** What the reviewer wrote. */
+  note: string | null;
+  decided_at: string | null;
+  summary: string;
+  next_steps: string[];
+  open_questions: string[];
+  references: Reference[];
+}
+
+/** 0 if there is no such thing. */
+function versionOf(store: Store, task: number, { type, id }: Pick<Reference, "type" | "id">): number {
+  if (type === "document") return documentVersion(store, id);
+  if (type === "artifact") return artifactVersion(store, task, id);
+  if (!/^\d+$/.test(id)) return 0;
+  return store.get<{ version: number }>("SELECT version FROM tasks WHERE id = ?", id)?.version ?? 0;
+}
+
+function select(store: Store, clauses: string, ...values: Value[]): Checkpoint[] {
+  const rows = store.all<Checkpoint & { body: string }>(`SELECT * FROM checkpoints ${clauses}`, ...values);
+  return rows.map(({ body, ...row }) => {
+    const checkpoint: Checkpoint = { ...row, ...JSON.parse(body) };
+    for (const reference of checkpoint.references)
+      reference.current_version = versionOf(store, row.task, reference);
+    return checkpoint;
+  });
+}
+
+export function readCheckpoint(store: Store, id: number): Checkpoint {
+  return found(select(store, "WHERE id = ?", id)[0], `checkpoint ${id}`, "Look in the inbox for its number.");
+}
+
+export function checkpointsOf(store: Store, task: number, paging: Paging): Page<Checkpoint> {
+  const clauses = "WHERE task = ? AND id < ? ORDER BY id DESC LIMIT ?";
+  return page(paging, (before, count) => select(store, clauses, task, before, count));
+}
+
+export function proposedCheckpoints(store: Store, limit: number): Checkpoint[] {
+  return select(store, "WHERE state = 'proposed' ORDER BY id DESC LIMIT ?", limit);
+}
+
+/** The checkpoint that a person last handed off, and those that they rejected since. */
+export function reviewOf(store: Store, task: number): { handoff: Checkpoint | null; rejected: Checkpoint[] } {
+  const clauses =
+    "WHERE task = ? AND state = ? AND decided_at >= ? ORDER BY decided_at DESC, id DESC LIMIT ?";
+  const [handoff = null] = select(store, clauses, task, "accepted", "", 1);
+  return { handoff, rejected: select(store, clauses, task, "rejected", handoff?.decided_at ?? "", 3) };
+}
+
+export function proposeCheckpoint(
+  store: Store,
+  claim: Claim,
+  proposal: NonNullable<WorkspaceCalls["crew_task_checkpoint_propose"]>,
+): Checkpoint {
+  const { summary, next_steps = [], open_questions = [] } = proposal;
+  const references = (proposal.references ?? []).map(({ type, id }) => {
+    const version = versionOf(store, claim.task, { type, id }) || undefined;
+    const help = "Nothing was recorded. Save it first, or leave the reference out.";
+    return { type, id, version: found(version, `${type} "${id}"`, help) };
+  });
+  const body = JSON.stringify({ summary, next_steps, open_questions, references });
+  return readCheckpoint(store, store.insert("checkpoints", { body, ...provenance(claim) }));
+}
+
+function decide(
+  store: Store,
+  id: number,
+  state: Checkpoint["state"],
+  note?: string,
+  agent?: string,
+): Checkpoint {
+  const { state: earlier } = readCheckpoint(store, id);
+  if (earlier !== "proposed") {
+    throw new CrewLoopError(
+      `Checkpoint ${id} was already ${earlier}.`,
+      "The inbox shows those that still wait.",
+    );
+  }
+  const sql = "UPDATE checkpoints SET state = ?, note = ?, handed_to = ?, decided_at = ? WHERE id = ?";
+  store.run(sql, state, note || null, agent, timestamp(), id);
+  return readCheckpoint(store, id);
+}
+
+export function rejectCheckpoint(store: Store, id: number, note?: string): Checkpoint {
+  return decide(store, id, "rejected", note);
+}
+
+/** Takes a task's proposals out of the inbox: all of them, or those before one. */
+export function passOver(store: Store, task: number, before: number = Number.MAX_SAFE_INTEGER): void {
+  const sql = "UPDATE checkpoints SET state = 'passed-over' WHERE task = ? AND state = 'proposed' AND id < ?";
+  store.run(sql, task, before);
+}
+
+/** A person's decision. It ends the current claim, and the next brief starts from this checkpoint. */
+export function handOff(store: Store, id: number, to: string, note?: string): Checkpoint {
+  const agent = agentById(to).id;
+  const checkpoint = decide(store, id, "accepted", note, agent);
+  const { task } = checkpoint;
+  passOver(store, task, id);
+  releaseTask(store, task, "superseded", `A person handed the task to ${agent}.`);
+  updateTask(store, task, { status: "open" });
+  store.run("UPDATE tasks SET handed_to = ? WHERE id = ?", agent, task);
+  return checkpoint;
+}

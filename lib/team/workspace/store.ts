@@ -1,0 +1,102 @@
+import { rmSync } from "node:fs";
+import type { Database } from "node-sqlite3-wasm";
+import { CrewLoopError } from "../../base/errors.ts";
+
+export type Value = string | number | null | undefined;
+
+/** Runs once, in a transaction. One that has been released is never edited: add another. */
+export interface Migration {
+  name: string;
+  sql: string;
+}
+
+/** Times are stored and shown as ISO 8601 in UTC, which sorts as text. */
+export function timestamp(afterMs: number = 0): string {
+  return new Date(Date.now() + afterMs).toISOString();
+}
+
+const bound = (values: Value[]): (string | number | null)[] => values.map((value) => value ?? null);
+
+/** One SQLite file. What a transaction wrote is on the disk before it returns. */
+export class Store {
+  readonly #database: Database;
+
+  private constructor(database: Database) {
+    this.#database = database;
+  }
+
+  /** The caller must be the only process to use the file: see `own`. */
+  static async open(path: string, migrations: readonly Migration[]): Promise<Store> {
+    const { default: sqlite } = await import("node-sqlite3-wasm");
+    // This build's lock is a folder, which a killed process leaves behind.
+    rmSync(`${path}.lock`, { recursive: true, force: true });
+    const store = new Store(new sqlite.Database(path));
+    try {
+      // It has no shared memory, so it can keep a write-ahead log only under an exclusive lock.
+      store.#database.exec(
+        "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON",
+      );
+      store.#migrate(path, migrations);
+      return store;
+    } catch (error) {
+      store.close();
+      if (!(error instanceof sqlite.SQLite3Error)) throw error;
+      throw new CrewLoopError(
+        `The workspace at ${path} cannot be opened: ${error.message}.`,
+        "Restore its folder from a backup, or move the folder away to start an empty workspace.",
+      );
+    }
+  }
+
+  get<Row>(sql: string, ...values: Value[]): Row | undefined {
+    return this.all<Row>(sql, ...values)[0];
+  }
+
+  all<Row>(sql: string, ...values: Value[]): Row[] {
+    return this.#database.all(sql, bound(values)) as Row[];
+  }
+
+  /** Gives the id of the last row inserted. It needs a transaction, so a write cannot drift away from its checks. */
+  run(sql: string, ...values: Value[]): number {
+    if (!this.#database.inTransaction) throw new Error(`A write outside a transaction: ${sql}`);
+    return Number(this.#database.run(sql, bound(values)).lastInsertRowid);
+  }
+
+  insert(table: string, row: Record<string, Value>): number {
+    const columns = Object.keys(row);
+    const places = columns.map(() => "?");
+    return this.run(`INSERT INTO ${table} (${columns}) VALUES (${places})`, ...Object.values(row));
+  }
+
+  /** All of `work` or none of it. It ends at the first `await`, and one inside another is undone on its own. */
+  transaction<Result>(work: () => Result): Result {
+    this.#database.exec("SAVEPOINT work");
+    try {
+      const result = work();
+      this.#database.exec("RELEASE work");
+      return result;
+    } catch (error) {
+      // After some faults, such as a full disk, SQLite has already rolled back.
+      if (this.#database.inTransaction) this.#database.exec("ROLLBACK TO work; RELEASE work");
+      throw error;
+    }
+  }
+
+  close(): void {
+    this.#database.close();
+  }
+
+  #migrate(path: string, migrations: readonly Migration[]): void {
+    this.#database.exec("CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY) STRICT");
+    const applied = this.all<{ name: string }>("SELECT name FROM migrations").map(({ name }) => name);
+    if (!applied.every((name) => migrations.some((known) => known.name === name))) {
+      throw new CrewLoopError(`The workspace at ${path} is from a newer CrewLoop.`, "Upgrade CrewLoop.");
+    }
+    for (const { name, sql } of migrations.filter(({ name }) => !applied.includes(name))) {
+      this.transaction(() => {
+        this.#database.exec(sql);
+        this.insert("migrations", { name });
+      });
+    }
+  }
+}

@@ -1,0 +1,47 @@
+// Words that the command line and the dashboard share.
+
+import { formatNumber, printable } from "../../base/words.ts";
+import type { Assignment } from "./assignments.ts";
+import type { Reference } from "./checkpoints.ts";
+import type { Email } from "./emails.ts";
+import type { Writer } from "./rows.ts";
+import type { TaskSummary } from "./tasks.ts";
+
+/** The author of what the server itself writes for a routine. */
+export const ROUTINE_AUTHOR = "routine";
+
+/** Text of several lines, with nothing in it hidden from its reviewer. */
+export function visible(text: string): string {
+  return text.split(/\r?\n/).map(printable).join("\n");
+}
+
+export function describeAuthor({ author, task }: Pick<Writer, "author" | "task">): string {
+  return task === null ? "a person" : `${author} on task ${task}`;
+}
+
+export function describeHolder({ claimed_by, handed_to }: TaskSummary): string {
+  return claimed_by ? `${claimed_by} is working` : handed_to ? `handed to ${handed_to}` : "";
+}
+
+export function describeVersions({ version, current_version }: Reference): string {
+  return `version ${version}${current_version === version ? "" : `, now ${current_version}`}`;
+}
+
+export function describeUsage({ requests, max_requests, tokens, max_tokens }: Assignment): string {
+  if (max_requests === null || max_tokens === null) return "";
+  const share = (used: number, most: number): string => `${formatNumber(used)} of ${formatNumber(most)}`;
+  return `Used ${share(requests, max_requests)} requests and ${share(tokens, max_tokens)} tokens.`;
+}
+
+export function assignCommand(task: number, agent: string): string {
+  return `crewloop workspace assign ${task} --agent ${agent}`;
+}
+
+export const EMAIL_STATES: Record<Email["state"], string> = {
+  pending: "It waits for a person's approval.",
+  rejected: "It was rejected, and is never sent.",
+  sending: "It is being sent.",
+  sent: "The mail server accepted it.",
+  failed: "It was refused, and did not go out.",
+  unknown: "Whether it went out is unknown, so it is never sent again. Look in the mail server's log.",
+};
