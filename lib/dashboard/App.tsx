@@ -1,4 +1,3 @@
-import { KeyRound, Search } from "lucide-react";
 import { type ComponentType, type ReactNode, useEffect } from "react";
 import { SESSION_HOURS } from "../server/protocol.ts";
 import { ActivityPage } from "./activity/ActivityPage.tsx";
@@ -7,6 +6,7 @@ import { showOverlay } from "./activity/overlay.ts";
 import { type ConnectionStatus, connection } from "./connection.ts";
 import { CraftPage } from "./craft/CraftPage.tsx";
 import { Empty } from "./parts/Empty.tsx";
+import { KeyRound, Search } from "./parts/icons.generated.ts";
 import { hrefOf, useRoute } from "./route.ts";
 import { RoutinesPage } from "./routines/RoutinesPage.tsx";
 import { useStore } from "./store.ts";

@@ -1,10 +1,6 @@
-import { realpathSync } from "node:fs";
-import { join } from "node:path";
-import { packageRoot } from "../../lib/base/package.ts";
+import { pinnedCommand } from "../../lib/testing/agents/toolchain.ts";
 import { skillSet } from "./skills.ts";
 import { against, CLI, type Job, peakMemory, printTable, race, runJob, type Suite } from "./suite.ts";
-
-const PEER = realpathSync(join(packageRoot, "node_modules/.bin/skill-check"));
 
 export const validateJob = (folder: string): Job => ({
   args: [CLI, "validate", folder, "--format", "json"],
@@ -12,6 +8,7 @@ export const validateJob = (folder: string): Job => ({
 });
 
 export const suite: Suite = (bench) => {
+  const [, peerScript = ""] = pinnedCommand("skill-check");
   const large = bench.folder ?? skillSet(bench, 2000);
   const sets = [
     { folder: skillSet(bench, 1), target: 0.4, rounds: 21 },
@@ -22,7 +19,7 @@ export const suite: Suite = (bench) => {
     sets.map(({ folder, target, rounds }) => {
       const ours = validateJob(folder);
       const peer = {
-        args: [PEER, "check", folder, "--no-security-scan", "--no-installs", "--format", "json"],
+        args: [peerScript, "check", folder, "--no-security-scan", "--no-installs", "--format", "json"],
         cwd: folder,
       };
       const [oursMs, peerMs] = race([ours, peer], rounds);

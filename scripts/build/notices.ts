@@ -11,5 +11,7 @@ export function writeNotices(inputs: readonly string[]): void {
     const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
     return `${name} ${version} (${license})\n\n${file ? readFileSync(`${folder}/${file}`, "utf8").trim() : ""}`;
   });
+  // The icons' package comes without their licence.
+  notices.push(`Lucide icons (ISC)\n\n${readFileSync("scripts/build/icons-licence.txt", "utf8").trim()}`);
   writeFileAtomic("dist/THIRD-PARTY-NOTICES.txt", `${notices.join(`\n\n${"-".repeat(80)}\n\n`)}\n`);
 }

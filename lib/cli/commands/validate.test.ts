@@ -6,6 +6,7 @@ import Ajv from "ajv-draft-04";
 import addFormats from "ajv-formats";
 import { expect, onTestFinished, test } from "vitest";
 import { writeTree } from "../../base/file-tree.ts";
+import { pinnedFile } from "../../testing/agents/toolchain.ts";
 import { cliPath, runCli, tempTree } from "../../testing/cli.ts";
 import { skillText, withBody, withFrontmatter } from "../../validate/example.ts";
 
@@ -56,10 +57,10 @@ test("--agent narrows the agents that are named", () => {
   });
 });
 
+const SARIF_SCHEMA = pinnedFile("sarif-schema");
+
 test("SARIF output meets the 2.1.0 schema", () => {
-  const schema = createRequire(import.meta.url)(
-    "@microsoft/sarif-matcher-utils/lib/schemas/sarif-2.1.0-rtm.5.json",
-  );
+  const schema = createRequire(import.meta.url)(SARIF_SCHEMA);
   const check = addFormats(new Ajv({ strict: false, unicodeRegExp: false })).compile(schema);
   const log = JSON.parse(validate({ ...BROKEN, "my café/SKILL.md": "None.\n" }, "--format", "sarif").stdout);
   check(log);

@@ -1,8 +1,8 @@
-import { ChevronsUpDown, LoaderCircle, Radio } from "lucide-react";
 import type { ReactNode } from "react";
 import { count } from "../../base/words.ts";
 import { connection } from "../connection.ts";
 import { Empty } from "../parts/Empty.tsx";
+import { ChevronsUpDown, LoaderCircle, Radio } from "../parts/icons.generated.ts";
 import { useStore } from "../store.ts";
 import { activity, newestConversations } from "./activity.ts";
 import { Conversations } from "./Conversations.tsx";

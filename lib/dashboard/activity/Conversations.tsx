@@ -1,8 +1,8 @@
-import { Layers } from "lucide-react";
 import type { ReactNode } from "react";
 import { count } from "../../base/words.ts";
 import { Age } from "../parts/Age.tsx";
 import { Badge } from "../parts/Badge.tsx";
+import { Layers } from "../parts/icons.generated.ts";
 import { List } from "../parts/List.tsx";
 import type { Conversation } from "./model.ts";
 import { goTo, hrefOfPlace, type Place } from "./place.ts";

@@ -1,6 +1,6 @@
-import { ArrowUp } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
 import { count } from "../../base/words.ts";
+import { ArrowUp } from "../parts/icons.generated.ts";
 import { List } from "../parts/List.tsx";
 import type { Entry } from "./model.ts";
 import { showEntry } from "./overlay.ts";

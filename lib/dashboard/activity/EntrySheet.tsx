@@ -1,6 +1,6 @@
-import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { Dialog } from "../parts/Dialog.tsx";
+import { X } from "../parts/icons.generated.ts";
 import type { Entry } from "./model.ts";
 import { closeOverlay } from "./overlay.ts";
 import { hrefOfPlace, usePlace } from "./place.ts";

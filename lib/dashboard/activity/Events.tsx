@@ -1,7 +1,7 @@
-import { Inbox, SearchX } from "lucide-react";
 import { type ReactNode, useMemo, useState, useSyncExternalStore } from "react";
 import { count } from "../../base/words.ts";
 import { Empty } from "../parts/Empty.tsx";
+import { Inbox, SearchX } from "../parts/icons.generated.ts";
 import { List } from "../parts/List.tsx";
 import { activity } from "./activity.ts";
 import { EntryList } from "./EntryList.tsx";

@@ -1,5 +1,5 @@
-import { ListFilter } from "lucide-react";
 import type { ReactNode } from "react";
+import { ListFilter } from "../parts/icons.generated.ts";
 import { Select } from "../parts/Select.tsx";
 import { useStore } from "../store.ts";
 import { activity } from "./activity.ts";

@@ -1,5 +1,5 @@
-import { ChevronDown, Maximize2, Minimize2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { ChevronDown, Maximize2, Minimize2 } from "../parts/icons.generated.ts";
 import { Flow } from "./Flow.tsx";
 import type { Conversation } from "./model.ts";
 import { showOverlay } from "./overlay.ts";

@@ -1,10 +1,10 @@
 import { Command } from "cmdk";
-import { ArrowRight, Layers, LockOpen, MessagesSquare, Search, Waypoints } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
 import { formatNumber } from "../../base/words.ts";
 import type { RoleRequest } from "../../server/protocol.ts";
 import { api } from "../api.ts";
 import { Dialog } from "../parts/Dialog.tsx";
+import { ArrowRight, Layers, LockOpen, MessagesSquare, Search, Waypoints } from "../parts/icons.generated.ts";
 import { formatTime } from "../time.ts";
 import { activity, newestConversations } from "./activity.ts";
 import { applyFilters } from "./filters.ts";

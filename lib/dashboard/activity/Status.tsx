@@ -1,3 +1,5 @@
+import type { ReactNode } from "react";
+import type { Tone } from "../parts/Badge.tsx";
 import {
   Check,
   CircleDashed,
@@ -10,9 +12,7 @@ import {
   Play,
   ShieldBan,
   Waypoints,
-} from "lucide-react";
-import type { ReactNode } from "react";
-import type { Tone } from "../parts/Badge.tsx";
+} from "../parts/icons.generated.ts";
 import { useStore } from "../store.ts";
 import { clock, formatDuration } from "../time.ts";
 import type { CallStatus, Entry } from "./model.ts";

@@ -1,7 +1,7 @@
-import { FilePen, FileText, ShieldBan } from "lucide-react";
 import type { ReactNode } from "react";
 import { count } from "../../base/words.ts";
 import { Badge } from "../parts/Badge.tsx";
+import { FilePen, FileText, ShieldBan } from "../parts/icons.generated.ts";
 import { formatTime } from "../time.ts";
 import type { TouchedFile } from "./files.ts";
 import type { Entry } from "./model.ts";

@@ -1,4 +1,3 @@
-import { Hammer } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { count } from "../../base/words.ts";
 import type { Status, StoryStatus } from "../../craft/status.ts";
@@ -7,6 +6,7 @@ import type { CraftView } from "../../server/craft-routes.ts";
 import { api } from "../api.ts";
 import { Badge, type Tone } from "../parts/Badge.tsx";
 import { Empty } from "../parts/Empty.tsx";
+import { Hammer } from "../parts/icons.generated.ts";
 
 const POLL_MS = 1500;
 

@@ -1,4 +1,3 @@
-import { Repeat } from "lucide-react";
 import type { ReactNode } from "react";
 import type { OccurrenceView, RoutineView } from "../../team/routines/requests.ts";
 import type { RoutineFile } from "../../team/routines/routine.generated.ts";
@@ -12,6 +11,7 @@ import {
 import { visible } from "../../team/workspace/wording.ts";
 import { Age } from "../parts/Age.tsx";
 import { Empty } from "../parts/Empty.tsx";
+import { Repeat } from "../parts/icons.generated.ts";
 import { hrefOf, useRoute } from "../route.ts";
 import { Form, Frame, Group, Item, Loaded, State, Title, useNumber, Written } from "../workspace/parts.tsx";
 import { change, useAsk } from "./ask.ts";

@@ -1,9 +1,9 @@
-import { FileText } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Text } from "../../team/workspace/documents.ts";
 import { describeAuthor, visible } from "../../team/workspace/wording.ts";
 import { Age } from "../parts/Age.tsx";
 import { Empty } from "../parts/Empty.tsx";
+import { FileText } from "../parts/icons.generated.ts";
 import { hrefOf, useRoute } from "../route.ts";
 import { change, useAsk } from "./ask.ts";
 import { Byline, Form, Frame, Group, Item, Loaded, Pager, Title, useNumber } from "./parts.tsx";

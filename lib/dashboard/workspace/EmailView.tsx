@@ -1,7 +1,7 @@
-import { Send } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Email } from "../../team/workspace/emails.ts";
 import { EMAIL_STATES } from "../../team/workspace/wording.ts";
+import { Send } from "../parts/icons.generated.ts";
 import { change, useAsk } from "./ask.ts";
 import { Byline, Form, Loaded, Title, Written } from "./parts.tsx";
 

@@ -1,4 +1,3 @@
-import { Inbox } from "lucide-react";
 import type { ReactNode } from "react";
 import type { RoutineView } from "../../team/routines/requests.ts";
 import type { Checkpoint } from "../../team/workspace/checkpoints.ts";
@@ -7,6 +6,7 @@ import type { Reply } from "../../team/workspace/requests.ts";
 import { describeAuthor, ROUTINE_AUTHOR } from "../../team/workspace/wording.ts";
 import { Age } from "../parts/Age.tsx";
 import { Empty } from "../parts/Empty.tsx";
+import { Inbox } from "../parts/icons.generated.ts";
 import { hrefOf } from "../route.ts";
 import { useAsk as useAskRoutines } from "../routines/ask.ts";
 import { occurrenceItem } from "../routines/occurrence-item.tsx";

@@ -1,8 +1,8 @@
-import { Brain, SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Memory } from "../../team/workspace/memory.ts";
 import { visible } from "../../team/workspace/wording.ts";
 import { Empty } from "../parts/Empty.tsx";
+import { Brain, SearchX } from "../parts/icons.generated.ts";
 import { hrefOf, useRoute } from "../route.ts";
 import { change, useAsk } from "./ask.ts";
 import { Byline, Form, Frame, Group, Loaded, Pager, Title, useNumber, Written } from "./parts.tsx";

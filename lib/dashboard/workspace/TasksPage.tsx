@@ -1,9 +1,9 @@
-import { ListTodo } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Reply } from "../../team/workspace/requests.ts";
 import { assignCommand, describeHolder, describeUsage, visible } from "../../team/workspace/wording.ts";
 import { Age } from "../parts/Age.tsx";
 import { Empty } from "../parts/Empty.tsx";
+import { ListTodo } from "../parts/icons.generated.ts";
 import { hrefOf, useRoute } from "../route.ts";
 import { change, useAsk } from "./ask.ts";
 import { TextView } from "./DocumentsPage.tsx";

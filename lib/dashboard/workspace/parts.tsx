@@ -1,9 +1,9 @@
-import { ArrowLeft, Plus } from "lucide-react";
 import { type FormEvent, type ReactNode, useState } from "react";
 import type { Provenance } from "../../team/workspace/rows.ts";
 import { visible } from "../../team/workspace/wording.ts";
 import { Age } from "../parts/Age.tsx";
 import { Badge, type Tone } from "../parts/Badge.tsx";
+import { ArrowLeft, Plus } from "../parts/icons.generated.ts";
 import { hrefOf, useRoute } from "../route.ts";
 import type { Asked } from "./ask.ts";
 

@@ -1,11 +1,11 @@
-// `npm run test:agents`: downloads the chosen agents, then runs their tests cut off from the machine.
+// `npm run test:agents`: downloads the chosen agents and the pinned files, then runs their tests cut off from the machine.
 import { dirname, join } from "node:path";
 import { isCrewLoopError } from "../../base/errors.ts";
 import { packageRoot } from "../../base/package.ts";
 import { runIsolated } from "./isolation.ts";
-import { PINS } from "./pins.ts";
+import { type FileName, PINNED_FILES, PINS } from "./pins.ts";
 import { chosenAgents, TESTED_AGENTS } from "./selection.ts";
-import { CACHE, pinnedCommand } from "./toolchain.ts";
+import { CACHE, pinnedCommand, pinnedFile } from "./toolchain.ts";
 
 function testAgents(vitestArgs: string[]): number {
   const chosen = chosenAgents();
@@ -13,6 +13,7 @@ function testAgents(vitestArgs: string[]): number {
   console.log(`Testing with ${chosen.map((agent) => `${agent} ${PINS[agent].version}`).join(", ")}`);
   if (leftOut.length > 0) console.log(`Left out by CREWLOOP_TEST_AGENTS: ${leftOut.join(", ")}`);
   for (const agent of chosen) pinnedCommand(agent);
+  for (const name of Object.keys(PINNED_FILES)) pinnedFile(name as FileName);
 
   const vitest = [process.execPath, join(packageRoot, "node_modules/vitest/vitest.mjs")];
   const nodeFolder = dirname(dirname(process.execPath));

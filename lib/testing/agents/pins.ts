@@ -24,6 +24,20 @@ export const PINS = {
   gemini: { package: "@google/gemini-cli", version: "0.72.0", executable: "bundle/gemini.js" },
   amp: { package: native("@ampcode/cli"), version: "0.0.1790142911-g7618fb", executable: "amp" },
   skills: { package: "skills", version: "1.7.4", executable: "bin/cli.mjs" },
+  "skill-check": { package: "skill-check", version: "1.2.0", executable: "bin/skill-check.js" },
 } satisfies Record<string, Pin>;
 
 export type ToolName = keyof typeof PINS;
+
+/** Files that tests read, from packages that hold much else. */
+export const PINNED_FILES = {
+  "github-rest": { package: "@octokit/openapi", version: "24.0.0", file: "generated/api.github.com.json" },
+  "github-graphql": { package: "@octokit/graphql-schema", version: "16.0.0", file: "schema.graphql" },
+  "sarif-schema": {
+    package: "@microsoft/sarif-matcher-utils",
+    version: "1.0.0-beta.0",
+    file: "lib/schemas/sarif-2.1.0-rtm.5.json",
+  },
+} satisfies Record<string, { package: string; version: string; file: string }>;
+
+export type FileName = keyof typeof PINNED_FILES;

@@ -1,15 +1,18 @@
-import { type SpawnSyncOptions, spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import type { SpawnSyncOptions } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, dirname, join } from "node:path";
+import { basename, delimiter, dirname, join } from "node:path";
+import spawn from "cross-spawn";
 import { CrewLoopError, systemCode } from "../../base/errors.ts";
-import { NODE_VERSION, PINS, type ToolName } from "./pins.ts";
+import { type FileName, NODE_VERSION, PINNED_FILES, PINS, type ToolName } from "./pins.ts";
 
 /** Outside the checkout, so that clones share it and `npm ci` leaves it alone. */
 export const CACHE: string = join(
   process.env.XDG_CACHE_HOME || join(homedir(), ".cache"),
   "crewloop-test-tools",
 );
+
+const REGISTRY_HELP = "Check that npm can reach its registry.";
 
 /** The cached folder `key`. It is filled aside and renamed, so no run ever sees half of one. */
 function cached(key: string, fill: (scratch: string, folder: string) => void): string {
@@ -31,7 +34,7 @@ function cached(key: string, fill: (scratch: string, folder: string) => void): s
 }
 
 function run(program: string, args: string[], help: string, options: SpawnSyncOptions = {}): void {
-  const { status, error, stderr } = spawnSync(program, args, { ...options, encoding: "utf8" });
+  const { status, error, stderr } = spawn.sync(program, args, { ...options, encoding: "utf8" });
   if (systemCode(error) === "ENOENT") throw new CrewLoopError(`${program} is not on the PATH.`, help);
   if (status !== 0) throw new CrewLoopError(`${program} ${args.join(" ")} failed:\n${error ?? stderr}`, help);
 }
@@ -58,11 +61,28 @@ export function pinnedCommand(name: ToolName): [program: string, ...args: string
     run(
       "npm",
       ["install", "--prefix", scratch, ...quiet, `${pin.package}@${pin.version}`],
-      "Check that npm can reach its registry.",
+      REGISTRY_HELP,
       // npm leaves out optional dependencies that do not support the Node it runs on.
       { cwd: CACHE, env: { ...process.env, PATH: `${dirname(node)}${delimiter}${process.env.PATH}` } },
     );
   });
   const executable = join(folder, "node_modules", pin.package, pin.executable);
   return /\.m?js$/.test(executable) ? [node, executable] : [executable];
+}
+
+/**
+ * The path of a pinned file, which is taken out of its package on first use.
+ * Call it at the top of a module, where a slow download counts against no test's time limit.
+ */
+export function pinnedFile(name: FileName): string {
+  const pin = PINNED_FILES[name];
+  const folder = cached(`${name}-${pin.version}`, (scratch) => {
+    mkdirSync(scratch);
+    const download = { cwd: dirname(scratch) };
+    run("npm", ["pack", `${pin.package}@${pin.version}`], REGISTRY_HELP, download);
+    const [tarball = ""] = readdirSync(download.cwd).filter((file) => file.endsWith(".tgz"));
+    run("tar", ["-xzf", tarball, `package/${pin.file}`], "Check that tar is installed.", download);
+    renameSync(join(download.cwd, "package", pin.file), join(scratch, basename(pin.file)));
+  });
+  return join(folder, basename(pin.file));
 }

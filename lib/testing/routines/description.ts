@@ -1,18 +1,16 @@
 // GitHub's published descriptions of its REST and GraphQL APIs, as checks on the stand-in's traffic.
 
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { Ajv, type ValidateFunction } from "ajv";
 import { buildSchema, type GraphQLSchema } from "graphql";
-import { packageRoot } from "../../base/package.ts";
+import { pinnedFile } from "../agents/toolchain.ts";
 
 // biome-ignore lint/suspicious/noExplicitAny: any part of a description or a message
 export type Json = any;
 
-const read = (path: string): string => readFileSync(join(packageRoot, "node_modules/@octokit", path), "utf8");
-const description: Json = JSON.parse(read("openapi/generated/api.github.com.json"));
+const description: Json = JSON.parse(readFileSync(pinnedFile("github-rest"), "utf8"));
 
-export const graphqlSchema: GraphQLSchema = buildSchema(read("graphql-schema/schema.graphql"), {
+export const graphqlSchema: GraphQLSchema = buildSchema(readFileSync(pinnedFile("github-graphql"), "utf8"), {
   assumeValid: true,
 });
 
