@@ -1,6 +1,9 @@
+import { readFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { writeTree } from "../base/file-tree.ts";
 import { tempTree } from "../testing/cli.ts";
+import { skillText } from "../validate/example.ts";
 import { coalesced } from "./jobs.ts";
 import { createPlugin } from "./plugin.ts";
 
@@ -19,6 +22,22 @@ test("a wrong option is named, with the nearest right one", () => {
     expect.objectContaining({ stack: expect.stringMatching(/mean `?"?routeBasePath/) }),
   );
   expect(create({ path: ["a"] })).toThrow('`path` of crewloop/docusaurus is ["a"]');
+  expect(create({ remarkPlugins: () => {} })).toThrow("`remarkPlugins` is not a list");
+  for (const wrong of ["rehype-slug", undefined, { default: () => {} }, [{}, () => {}]])
+    expect(create({ rehypePlugins: [() => {}, wrong] })).toThrow("`rehypePlugins[1]` is not a plugin");
+});
+
+test("plugins reach skills and their files, and a reload sees the edits", async () => {
+  const site = tempTree({ "skills/sort/SKILL.md": skillText("sort", "[More](more.md)") });
+  const sign = (value) => async (tree) => void tree.children.push({ type: "text", value });
+  const plugin = createPlugin(contextIn(site), { rehypePlugins: [[sign, "Signed"]] });
+  const bodies = async () =>
+    (await plugin.loadContent()).routes.flatMap(
+      ({ data }) => JSON.parse(readFileSync(data)).body?.html ?? [],
+    );
+  expect(await bodies()).toEqual([expect.stringMatching(/cl-address.*Signed$/s)]);
+  writeTree(site, { "skills/sort/more.md": "New" });
+  expect(await bodies()).toEqual([expect.stringMatching(/cl-page.*Signed$/s), "<p>New</p>Signed"]);
 });
 
 test("a folder with no skills is explained, with no stack", async () => {

@@ -8,7 +8,7 @@ import { SKIPPED_FOLDERS } from "../skill/discover.ts";
 import { pageAddress } from "./content/addresses.ts";
 import type { Catalogue } from "./content/catalogue.ts";
 import type { ManualPage } from "./content/manual.ts";
-import { coalesced, inWorker } from "./jobs.ts";
+import { coalesced, inThisThread, inWorker } from "./jobs.ts";
 import type { GlobalData } from "./model.ts";
 import { type PluginOptions, withDefaults } from "./options.ts";
 import { writeRecord } from "./record.ts";
@@ -31,8 +31,10 @@ export function createPlugin(context: LoadContext, given: PluginOptions): Plugin
     // A site has one root, and so one discovery index and one search of its docs.
     ownsRoot: options.id === "default",
   };
+  const { title, remarkPlugins, rehypePlugins } = options;
+  const run = remarkPlugins.length + rehypePlugins.length > 0 ? inThisThread : inWorker;
   const load = coalesced(() =>
-    inWorker("catalogue", { dir, title: options.title, site, files: folders.files }),
+    run("catalogue", { dir, title, site, files: folders.files, remarkPlugins, rehypePlugins }),
   );
   let latest: Catalogue | undefined;
 

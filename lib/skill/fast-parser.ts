@@ -7,8 +7,14 @@ import type { Processor } from "unified";
 export function fastParser(this: Processor): undefined {
   const satteri = process.env.CREWLOOP_MARKDOWN_PARSER === "remark" ? undefined : loadSatteri();
   if (!satteri) return;
-  this.parser = (text) =>
-    satteri.markdownToMdast(text, { features: { gfm: true, frontmatter: false } }) as Root;
+  const { parser: remark } = this;
+  const countExtensions = (): number => this.data("micromarkExtensions")?.length ?? 0;
+  const known = countExtensions();
+  // Syntax that a later plugin adds, such as maths, is known only to remark.
+  this.parser = (text, file) =>
+    remark && countExtensions() > known
+      ? remark(text, file)
+      : (satteri.markdownToMdast(text, { features: { gfm: true, frontmatter: false } }) as Root);
 }
 
 function loadSatteri(): typeof Satteri | undefined {

@@ -10,17 +10,18 @@ import { estimateTokens } from "../../skill/tokens.ts";
 import { loadProject } from "../../validate/project.ts";
 import { realPath } from "../../validate/shipped/policy.ts";
 import type { Entry, FilePage, FlowPage, IndexPage, SearchSource, SkillPage } from "../model.ts";
+import type { MarkdownPlugins } from "../options.ts";
 import { IndexWriter } from "../search/index-writer.ts";
 import { digest, OWN, ownFile, pageAddress, rootOf, type Site } from "./addresses.ts";
 import { writeDownloads } from "./downloads.ts";
 import { Figures } from "./figures.ts";
 import { PublishedFiles } from "./files.ts";
 import { Output } from "./output.ts";
-import { renderMarkdown } from "./render.ts";
+import { createRenderer } from "./render.ts";
 import { type Listed, selectSkills } from "./selection.ts";
 import { describeSkill, entryOf } from "./skill-page.ts";
 
-export interface CatalogueJob {
+export interface CatalogueJob extends MarkdownPlugins {
   dir: string;
   title: string;
   site: Site;
@@ -52,11 +53,13 @@ export interface Catalogue {
 }
 
 /** Turns a folder of skills into page data and static files. */
-export async function writeCatalogue({ dir, title, site, files: folder }: CatalogueJob): Promise<Catalogue> {
+export async function writeCatalogue(job: CatalogueJob): Promise<Catalogue> {
+  const { dir, title, site } = job;
+  const render = createRenderer(job);
   const collection = loadProject(dir);
   const crews = crewsOf(collection);
   const { listed, leftOut } = selectSkills(collection, dir);
-  const output = new Output(folder);
+  const output = new Output(job.files);
   const routes: Route[] = [];
   const add = <Name extends keyof Pages>(component: Name, path: string, page: Pages[Name]): void => {
     const text = JSON.stringify(page);
@@ -96,7 +99,8 @@ export async function writeCatalogue({ dir, title, site, files: folder }: Catalo
     const figure = await figures.around(skill);
     const install = name ? { ...source, name } : undefined;
     const page = { entry, catalogue, figure, flowHref, install, download };
-    add("SkillPage", entry.href, { ...page, ...describeSkill(each, crew, files) });
+    const body = await render(skill.document.body, skill.file.path, files.resolver(skill.file.path, each));
+    add("SkillPage", entry.href, { ...page, body, ...describeSkill(each, crew, files) });
     entries.push(entry);
     const hit = {
       title: skill.name,
@@ -108,7 +112,7 @@ export async function writeCatalogue({ dir, title, site, files: folder }: Catalo
   }
   for (const { path, label, href, listed: owner, isOwn } of files.references) {
     const { file, bodyStart, body } = collection.disk.markdown(path);
-    const rendered = renderMarkdown(body, files.resolver(path, owner));
+    const rendered = await render(body, path, files.resolver(path, owner));
     const parent = { label: owner.skill.name, href: hrefs.get(owner.skill) };
     add("FilePage", href, {
       title: label,

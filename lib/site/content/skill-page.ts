@@ -6,7 +6,6 @@ import { estimateTokens } from "../../skill/tokens.ts";
 import type { Entry, SkillPage } from "../model.ts";
 import { factInWords, powersInWords } from "../wording.ts";
 import { labelOf, type PublishedFiles } from "./files.ts";
-import { renderMarkdown } from "./render.ts";
 import type { Listed } from "./selection.ts";
 
 /** `dir` is given for a skill that needs its folder to tell it from a namesake. */
@@ -31,13 +30,12 @@ export function describeSkill(
   listed: Listed,
   crew: Crew | undefined,
   files: PublishedFiles,
-): Omit<SkillPage, "entry" | "catalogue"> {
+): Omit<SkillPage, "entry" | "catalogue" | "body"> {
   const { skill, bundle, findings } = listed;
   const role = crew && findRole(crew, skill.name);
   const { start, end } = skill.frontmatter.span;
   const tools = skill.fields["allowed-tools"];
   return {
-    body: renderMarkdown(skill.document.body, files.resolver(skill.file.path, listed)),
     frontmatter: skill.file.text.slice(start, end).trim(),
     listingTokens: estimateTokens(`${skill.name}: ${skill.description}`),
     agents: agents.map(({ id, name, loading }) => ({ id, name, wasRun: loading.evidence === "ran" })),

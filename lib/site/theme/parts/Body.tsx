@@ -24,8 +24,10 @@ export function Body({ html, headings }: Rendered): ReactNode {
   useEffect(() => {
     const portals = [...(container.current?.querySelectorAll<HTMLElement>(".cl-code") ?? [])].map(
       (block, at) => {
-        const code = block.querySelector("code")?.textContent ?? "";
-        if (code.length > LONGEST_COLOURED) return null;
+        const plain = block.querySelector(":scope > pre > code");
+        const code = plain?.textContent ?? "";
+        // A block that a rehype plugin has coloured or replaced stays as the plugin left it.
+        if (!plain || plain.childElementCount > 0 || code.length > LONGEST_COLOURED) return null;
         const coloured = (
           <CodeBlock language={block.dataset.language ?? "text"} metastring={metastring}>
             {code}
