@@ -87,30 +87,34 @@ const NOT_A_FILE = "is a pipe, device or folder, not a regular file";
 
 /** Never throws and never blocks: whatever is wrong with the file comes back as its `fault`. */
 export function readSource(path: string): SourceFile {
-  const refuse = (kind: ReadFault["kind"], reason: string): SourceFile =>
-    new SourceFile(path, "", { kind, reason });
+  const refuse = (reason: string): SourceFile => new SourceFile(path, "", { kind: "unreadable", reason });
   let descriptor: number | undefined;
   try {
     // Without O_NONBLOCK, opening a named pipe waits for a writer.
     descriptor = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
     // Reading at a position fails for a pipe, terminal or folder. Other devices give nothing or never end.
     const bytes = readBuffer.subarray(0, readSync(descriptor, readBuffer, 0, readBuffer.length, 0));
-    if (bytes.length === 0 || bytes.length > LIMITS.fileBytes) {
-      const stats = fstatSync(descriptor);
-      if (!stats.isFile()) return refuse("unreadable", NOT_A_FILE);
-      const [size, limit] = [stats.size, LIMITS.fileBytes].map(formatNumber);
-      if (bytes.length > 0) return refuse("too-large", `has ${size} bytes, over the limit of ${limit}`);
-    }
-    const fault = isUtf8(bytes) ? undefined : ({ kind: "encoding", reason: "is not UTF-8 text" } as const);
-    return new SourceFile(path, bytes.toString(), fault);
+    if (bytes.length > 0 && bytes.length <= LIMITS.fileBytes) return decodeSource(path, bytes);
+    const stats = fstatSync(descriptor);
+    return stats.isFile() ? decodeSource(path, bytes, stats.size) : refuse(NOT_A_FILE);
   } catch (error) {
     const code = systemCode(error);
     if (!code) throw error;
-    if (code === "ESPIPE" || code === "EISDIR") return refuse("unreadable", NOT_A_FILE);
-    return refuse("unreadable", code === "ENOENT" ? "does not exist" : `cannot be opened (${code})`);
+    if (code === "ESPIPE" || code === "EISDIR") return refuse(NOT_A_FILE);
+    return refuse(code === "ENOENT" ? "does not exist" : `cannot be opened (${code})`);
   } finally {
     if (descriptor !== undefined) closeSync(descriptor);
   }
+}
+
+/** `size` is that of the whole file, when `bytes` is only its start. */
+export function decodeSource(path: string, bytes: Buffer, size: number = bytes.length): SourceFile {
+  if (bytes.length > LIMITS.fileBytes) {
+    const reason = `has ${formatNumber(size)} bytes, over the limit of ${formatNumber(LIMITS.fileBytes)}`;
+    return new SourceFile(path, "", { kind: "too-large", reason });
+  }
+  const fault = isUtf8(bytes) ? undefined : ({ kind: "encoding", reason: "is not UTF-8 text" } as const);
+  return new SourceFile(path, bytes.toString(), fault);
 }
 
 /** Applies edits in text order. One that overlaps an earlier edit is left out. */

@@ -1,3 +1,4 @@
+import { existsSync, lstatSync, realpathSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { CrewLoopError } from "../base/errors.ts";
 import { ancestors } from "../base/paths.ts";
@@ -50,6 +51,17 @@ export function loadCollection(paths: string | readonly string[], options: LoadO
       return createSkill(readSource(location.path), location, crewRoots.get(shelf));
     });
   return { skills, dangling, unlisted, ignored, disk };
+}
+
+/** One skill whose SKILL.md is given, and may be unsaved or new. Its other files are read from the disk. */
+export function loadUnsaved(file: SourceFile): Collection {
+  const { path } = file;
+  const [root, disk] = [dirname(path), new Disk()];
+  const realDir = existsSync(root) ? realpathSync.native(root) : root;
+  const isSymlink = existsSync(path) && lstatSync(path).isSymbolicLink();
+  const location = { path, realDir, root, isSymlink, aliases: [] };
+  const skill = createSkill(file, location, findCrewRoot(dirname(realDir), disk));
+  return { skills: [skill], dangling: [], unlisted: new Map(), disk };
 }
 
 /** Reads the text of a SKILL.md without touching the disk. `path` only names it in findings. */

@@ -2,9 +2,15 @@ import { dirname, join, resolve } from "node:path";
 import { selectAgents } from "../agents/registry.ts";
 import { systemCode } from "../base/errors.ts";
 import { isInside, relativePosix } from "../base/paths.ts";
-import { repairedTexts } from "../base/source-file.ts";
+import { repairedTexts, type SourceFile } from "../base/source-file.ts";
 import { removeDrafts, writeFileAtomic } from "../base/write-file.ts";
-import { type Collection, type LoadOptions, loadCollection, parseSkill } from "../skill/collection.ts";
+import {
+  type Collection,
+  type LoadOptions,
+  loadCollection,
+  loadUnsaved,
+  parseSkill,
+} from "../skill/collection.ts";
 import { Disk } from "../skill/disk.ts";
 import { BASELINE_FILE, subtractBaseline, updateBaseline } from "./baseline.ts";
 import { CONFIG_FILES, findUp, loadConfig, NO_CONFIG, type ProjectConfig } from "./config.ts";
@@ -46,10 +52,7 @@ export function validate(paths: string | readonly string[] = ".", options: Valid
   const cwd = resolve(options.cwd ?? ".");
   const given = [paths].flat().map((path) => resolve(cwd, path));
   const first = given[0] ?? cwd;
-  const choose = (option: string | false | undefined, names: readonly string[]): string | undefined =>
-    option === undefined ? findUp(first, names) : option === false ? undefined : resolve(cwd, option);
-
-  const configPath = choose(options.config, CONFIG_FILES);
+  const configPath = chooseFile(options.config, CONFIG_FILES, first, cwd);
   const config = configPath ? loadConfig(configPath) : NO_CONFIG;
   const settings = toSettings(options, config);
   const check = (): { skills: number; results: Result[] } => {
@@ -71,7 +74,7 @@ export function validate(paths: string | readonly string[] = ".", options: Valid
     ({ skills, results } = check());
   }
 
-  let baseline = choose(options.baseline, [BASELINE_FILE]);
+  let baseline = chooseFile(options.baseline, [BASELINE_FILE], first, cwd);
   if (options.updateBaseline) {
     // A new baseline goes where the next run will look for it.
     baseline ??= join(
@@ -88,6 +91,31 @@ export function validate(paths: string | readonly string[] = ".", options: Valid
     ...(options.fix && { fixed: [...fixed] }),
     ...(unwritable.size > 0 && { unwritable: [...unwritable].map(([file, code]) => ({ file, code })) }),
   };
+}
+
+/** The findings in one SKILL.md whose text is given, with the config file and baseline that `validate` would use. */
+export function validateUnsaved(
+  file: SourceFile,
+  isOnDisk: boolean,
+  options: CheckOptions & Pick<ValidateOptions, "config" | "baseline">,
+): Finding[] {
+  const cwd = resolve(options.cwd ?? ".");
+  const configPath = chooseFile(options.config, CONFIG_FILES, file.path, cwd);
+  const baseline = chooseFile(options.baseline, [BASELINE_FILE], file.path, cwd);
+  const settings = toSettings(options, configPath ? loadConfig(configPath) : NO_CONFIG);
+  const collection = isOnDisk ? loadUnsaved(file) : collectionOf(file.text, { path: file.path });
+  const results = runRules(collection, settings).filter((result) => result.file.path === file.path);
+  return (baseline ? subtractBaseline(baseline, results) : results).map(({ finding }) => finding);
+}
+
+/** The file that an option names, or by default the nearest one at or above `start`. */
+function chooseFile(
+  option: string | false | undefined,
+  names: readonly string[],
+  start: string,
+  cwd: string,
+): string | undefined {
+  return option === undefined ? findUp(start, names) : option === false ? undefined : resolve(cwd, option);
 }
 
 /** Gives the system's error code if the file cannot be written, so that the other files are still repaired. */

@@ -97,7 +97,7 @@ export async function bundleAll(): Promise<string[]> {
     { ...COMMONJS, entryPoints: ["lib/cli/main.ts", "lib/cli/cli.ts"], outdir: "dist/cli" },
     { ...COMMONJS, entryPoints: commands, entryNames: "[name]", outdir: "dist/cli" },
     { ...COMMONJS, entryPoints: ["lib/guard/hook.ts"], outdir: "dist/hook", minifyIdentifiers: true },
-    { ...ES_MODULE, entryPoints: ["lib/index.ts"], outdir: "dist/library" },
+    { ...ES_MODULE, entryPoints: ["lib/index.ts", "lib/remark.ts"], splitting: true, outdir: "dist/library" },
     { format: "esm", entryPoints: ["lib/team/tools/pi.ts"], outdir: "dist/kit" },
     // Docusaurus would run an ES module through Babel before loading it.
     {
