@@ -1,6 +1,7 @@
 import { lstatSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import MiniSearch from "minisearch";
+import { fold, queryTerms } from "../base/search-terms.ts";
 import { isSecretFile } from "../secrets/files.ts";
 import { maskCode } from "../secrets/literals.ts";
 import type { Story } from "./prd.ts";
@@ -16,11 +17,13 @@ const FILLER = new Set(
   add new use user pass typecheck`.split(/\s+/),
 );
 
-/** A story's words, cut to stems that also begin their other forms. Scripts without spaces give pairs of characters. */
+const splitCamelCase = (text: string): string => text.replace(/\p{Lu}(?<=\p{Ll}.)/gu, " $&");
+
+/** A story's words, cut to stems that also begin their other forms. */
 function termsOf({ title, description = "", acceptanceCriteria }: Story): string[] {
-  const text = [title, description, ...acceptanceCriteria].join(" ").replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2");
-  const words =
-    text.toLowerCase().match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]{2}|[\p{L}\p{N}]{3,40}/gu) ?? [];
+  const text = splitCamelCase([title, description, ...acceptanceCriteria].join(" "));
+  // Two characters are a word only in a script without spaces.
+  const words = queryTerms(text).filter((word) => /^(?:.{3,40}|\p{Lo}{2})$/u.test(word));
   const stems = words.map((word) => word.replace(/(?<=.{4})(?:ing|ed|es|s|e)$/, ""));
   return [...new Set(stems)].filter((stem) => !FILLER.has(stem));
 }
@@ -42,7 +45,7 @@ export class CodeSearch {
 
   constructor(stories: readonly Story[]) {
     const terms = [...new Set(stories.flatMap(termsOf))].sort((a, b) => b.length - a.length);
-    this.#vocabulary = new RegExp(terms.join("|") || "(?!)", "g");
+    this.#vocabulary = new RegExp(`(?!(?<=[a-z])[a-z])(?:${terms.join("|") || "(?!)"})`, "g");
     this.#index = new MiniSearch({
       fields: ["id", "text"],
       tokenize: (text) => this.#find(text),
@@ -89,17 +92,10 @@ export class CodeSearch {
 
   /** The known terms that begin a word, or a hump of a camel-cased name. */
   #find(text: string): string[] {
-    const lower = text.toLowerCase();
-    const isLetter = (code: number): boolean => code >= 97 && code <= 122;
-    const found: string[] = [];
     const times = new Map<string, number>();
-    for (const { 0: term, index } of lower.matchAll(this.#vocabulary)) {
-      if (isLetter(lower.charCodeAt(index - 1)) && isLetter(text.charCodeAt(index))) continue;
-      const seen = times.get(term) ?? 0;
-      if (seen === MOST_REPEATS) continue;
-      times.set(term, seen + 1);
-      found.push(term);
-    }
-    return found;
+    return (fold(splitCamelCase(text)).match(this.#vocabulary) ?? []).filter((term) => {
+      times.set(term, (times.get(term) ?? 0) + 1);
+      return (times.get(term) as number) <= MOST_REPEATS;
+    });
   }
 }

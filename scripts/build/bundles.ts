@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { agents } from "../../lib/agents/registry.ts";
 import { writeFileAtomic } from "../../lib/base/write-file.ts";
+import { LOGO_SVG } from "../../lib/site/look/config.ts";
 import { sourceFiles } from "./sources.ts";
 
 /** A dynamic import of a command becomes a `require` of that command's own bundle. */
@@ -85,8 +86,8 @@ const DASHBOARD_PAGE: BuildOptions = {
   format: "esm",
   target: ["chrome123", "firefox121", "safari17.5"],
   minify: true,
-  entryPoints: ["main.tsx", "main.css", "index.html", "logo.svg"].map((file) => `lib/dashboard/${file}`),
-  loader: { ".html": "copy", ".svg": "copy" },
+  entryPoints: ["main.tsx", "main.css", "index.html"].map((file) => `lib/dashboard/${file}`),
+  loader: { ".html": "copy" },
   outdir: "dist/dashboard",
 };
 
@@ -117,6 +118,7 @@ export async function bundleAll(): Promise<string[]> {
       `${THEME.outdir}/theme/CrewLoop/${name}.js`,
       `export { default } from "../../${name}.mjs";\n`,
     );
+  writeFileAtomic(`${DASHBOARD_PAGE.outdir}/logo.svg`, LOGO_SVG);
   chmodSync("dist/cli/main.cjs", 0o755);
   return results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 }

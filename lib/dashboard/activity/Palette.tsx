@@ -1,5 +1,6 @@
 import { Command } from "cmdk";
 import { type ReactNode, useMemo, useState } from "react";
+import { matcherFor } from "../../base/search-terms.ts";
 import { formatNumber } from "../../base/words.ts";
 import type { RoleRequest } from "../../server/protocol.ts";
 import { api } from "../api.ts";
@@ -12,7 +13,6 @@ import type { Conversation, Entry } from "./model.ts";
 import { closeOverlay, showEntry } from "./overlay.ts";
 import { goTo, type Place, usePlace, VIEWS, type View } from "./place.ts";
 import { StatusIcon } from "./Status.tsx";
-import { matcherFor } from "./search.ts";
 import { type Crews, useCrews } from "./use-crews.ts";
 import { useSearch } from "./use-search.ts";
 import { agentName, describe, projectName, titleOf } from "./wording.ts";

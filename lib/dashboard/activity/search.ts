@@ -1,11 +1,5 @@
+import { matcherFor } from "../../base/search-terms.ts";
 import type { Entry } from "./model.ts";
-
-/** A test that every word of the query occurs in one of some texts, in any case. */
-export function matcherFor(query: string): (texts: readonly (string | undefined)[]) => boolean {
-  const words = query.match(/\S+/g) ?? [];
-  const patterns = words.map((word) => new RegExp(word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i"));
-  return (texts) => patterns.every((pattern) => texts.some((text) => text && pattern.test(text)));
-}
 
 function textsOf({ event, result, status }: Entry): (string | undefined)[] {
   const trouble = status === "failed" || status === "refused" ? status : undefined;

@@ -2,9 +2,9 @@
 
 import type { Config } from "@docusaurus/types";
 
-const LOGO = `data:image/svg+xml,${encodeURIComponent(
-  '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32"><rect width="32" height="32" rx="8" fill="#0f766e"/><circle cx="16" cy="16.5" r="8" fill="none" stroke="#5eead4" stroke-width="2"/><g fill="#fff"><circle cx="16" cy="8.5" r="3.2"/><circle cx="23" cy="20.5" r="3.2"/><circle cx="9" cy="20.5" r="3.2"/></g></svg>',
-)}`;
+export const LOGO_SVG =
+  '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32"><rect width="32" height="32" rx="8" fill="#0f766e"/><circle cx="16" cy="16.5" r="8" fill="none" stroke="#5eead4" stroke-width="2"/><g fill="#fff"><circle cx="16" cy="8.5" r="3.2"/><circle cx="23" cy="20.5" r="3.2"/><circle cx="9" cy="20.5" r="3.2"/></g></svg>';
+const LOGO = `data:image/svg+xml,${encodeURIComponent(LOGO_SVG)}`;
 
 const coloured = (variable: string, ...types: string[]): object => ({
   types,

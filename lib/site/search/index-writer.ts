@@ -1,12 +1,15 @@
+import { indexTerms } from "../../base/search-terms.ts";
 import { truncate } from "../../base/words.ts";
 import { digest } from "../content/addresses.ts";
 import type { Output } from "../content/output.ts";
 import type { SearchSource } from "../model.ts";
-import { type Hit, PAGES_FILE, SHARDS, type Shard, shardOf, wordsOf } from "./format.ts";
+import { type Hit, PAGES_FILE, SHARDS, type Shard, shardOf, shorten } from "./format.ts";
 
 /** The most that a word can weigh by standing in each part of a page. */
 const WEIGHTS = { title: 40, summary: 8, body: 6 };
 const SUMMARY_LENGTH = 160;
+
+const wordsOf = (text: string): string[] => indexTerms(text).map(shorten);
 
 export class IndexWriter {
   private readonly pages: Hit[] = [];

@@ -1,4 +1,5 @@
-import { type Hit, PAGES_FILE, type Shard, shardOf, wordsOf } from "./format.ts";
+import { queryTerms } from "../../base/search-terms.ts";
+import { type Hit, PAGES_FILE, type Shard, shardOf, shorten } from "./format.ts";
 
 /** Fetches one file of an index. */
 export type Loader = <Data>(name: string) => Promise<Data>;
@@ -9,7 +10,7 @@ const PREFIX_SHARE = 0.5;
 
 /** The pages of these indexes that hold every word of the query, or a word that starts with it, best first. */
 export async function search(query: string, indexes: readonly Loader[]): Promise<Hit[]> {
-  const words = [...new Set(wordsOf(query))].slice(0, MAX_WORDS);
+  const words = queryTerms(query).slice(0, MAX_WORDS).map(shorten);
   if (words.length === 0) return [];
   const scored = await Promise.all(indexes.map((load) => searchOne(words, load)));
   return scored

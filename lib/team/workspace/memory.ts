@@ -1,3 +1,4 @@
+import { indexTerms, queryTerms } from "../../base/search-terms.ts";
 import {
   DEFAULT_LIMIT,
   found,
@@ -9,7 +10,6 @@ import {
   type Writer,
 } from "./rows.ts";
 import type { Store } from "./store.ts";
-import { indexTerms, queryTerms } from "./terms.ts";
 
 export interface Memory extends Provenance {
   id: number;

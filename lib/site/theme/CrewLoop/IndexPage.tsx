@@ -1,9 +1,9 @@
 import Link from "@docusaurus/Link";
 import { useHistory, useLocation } from "@docusaurus/router";
 import { type ReactNode, useEffect, useMemo, useState } from "react";
+import { fold } from "../../../base/search-terms.ts";
 import { count, formatNumber } from "../../../base/words.ts";
 import type { IndexPage as Data, Entry } from "../../model.ts";
-import { fold } from "../../search/format.ts";
 import { Badges, KIND_NAMES } from "../parts/Badges.tsx";
 import { Install } from "../parts/Install.tsx";
 import { Page } from "../parts/Page.tsx";

@@ -1,8 +1,11 @@
+// How every search reads text. The workspace stores `indexTerms`, so a change to them needs a migration.
+
 /** Letters that Unicode does not split into a base and an accent. */
 const PLAIN: Record<string, string> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i", ς: "σ" };
 
 /** Text without case, accents or width, for comparing. */
 export function fold(text: string): string {
+  if (/^[\t-~]*$/.test(text)) return text.toLowerCase();
   return text
     .normalize("NFKD")
     .toLowerCase()
@@ -18,8 +21,11 @@ const UNSPACED = ["Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer
 let wordPattern: RegExp | undefined;
 
 function split(text: string, splitRun: (characters: string[]) => string[]): string[] {
+  const folded = fold(text);
+  // Most text has nothing from the blocks where those scripts lie, and splits much faster.
+  if (!/[\u0e00-\u1fff\u2e80-\uffff]/.test(folded)) return folded.match(/[\p{L}\p{N}\p{M}]+/gu) ?? [];
   wordPattern ??= new RegExp(`([${UNSPACED}ー]+)|(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}])+`, "gu");
-  return [...fold(text).matchAll(wordPattern)].flatMap(([word, run]) => (run ? splitRun([...run]) : word));
+  return [...folded.matchAll(wordPattern)].flatMap(([word, run]) => (run ? splitRun([...run]) : word));
 }
 
 const pairs = (characters: string[]): string[] =>
@@ -33,4 +39,13 @@ export function indexTerms(text: string): string[] {
 /** What a query looks for. No term holds a quote or an operator. */
 export function queryTerms(query: string): string[] {
   return [...new Set(split(query, (characters) => (characters.length > 1 ? pairs(characters) : characters)))];
+}
+
+/** For filtering a list: tests that each word of the query, punctuation included, occurs in one of the texts. */
+export function matcherFor(query: string): (texts: readonly (string | undefined)[]) => boolean {
+  const words = fold(query).match(/\S+/g) ?? [];
+  return (texts) => {
+    const folded = texts.map((text) => fold(text ?? ""));
+    return words.every((word) => folded.some((text) => text.includes(word)));
+  };
 }
