@@ -1,3 +1,4 @@
+import { parseJsonObject } from "../base/json.ts";
 import type { StreamFormat } from "./agent.ts";
 
 export interface Usage {
@@ -153,12 +154,7 @@ export class StreamReader {
 
   /** Takes one JSON document. Anything else, such as a wrapper's banner, is passed over. */
   event(json: string): void {
-    let event: unknown;
-    try {
-      event = JSON.parse(json);
-    } catch {
-      return;
-    }
+    const event = parseJsonObject(json);
     if (event) this.#read?.(event, this.report);
   }
 

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { CrewLoopError } from "./errors.ts";
 import { type SchemaCheck, violations } from "./schema.ts";
 import { readSource, type SourceFile, type Span } from "./source-file.ts";
@@ -47,4 +48,17 @@ export function readConfig<T>(path: string, check: SchemaCheck<T>): T {
   if (!fault) return data as T;
   const line = fault.span ? `:${file.position(fault.span.start).line}` : "";
   throw new CrewLoopError(`${path}${line}: ${fault.message}`, fault.help);
+}
+
+/** Reads a JSON file that CrewLoop wrote. `help` says how to replace a damaged one. */
+export function readJsonFile<T>(path: string, check: SchemaCheck<T>, help: string): T {
+  let data: unknown;
+  try {
+    data = JSON.parse(new TextDecoder().decode(readFileSync(path)));
+  } catch (cause) {
+    throw new CrewLoopError(`Cannot read ${path}: ${(cause as Error).message}`, help, { cause });
+  }
+  const [violation] = violations(check, data);
+  if (violation) throw new CrewLoopError(`${path}: ${violation.message}`, `${violation.help} ${help}`);
+  return data as T;
 }

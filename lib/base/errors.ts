@@ -19,3 +19,22 @@ export function isCrewLoopError(error: unknown): error is CrewLoopError {
 export function systemCode(error: unknown): string | undefined {
   return error instanceof Error && "syscall" in error ? (error as NodeJS.ErrnoException).code : undefined;
 }
+
+export function unlessMissing<Result>(read: () => Result): Result | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (systemCode(error) === "ENOENT" || systemCode(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+/** Nothing if the system refuses, for any reason. A bug still throws. */
+export function unlessSystemError<Result>(act: () => Result): Result | undefined {
+  try {
+    return act();
+  } catch (error) {
+    if (systemCode(error)) return undefined;
+    throw error;
+  }
+}

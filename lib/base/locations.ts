@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
+import { unlessSystemError } from "./errors.ts";
 import { ancestors } from "./paths.ts";
 
 /** Where a path leads, even if its last steps do not exist yet or a symlink on the way dangles. */
@@ -17,4 +18,9 @@ export function resolveLinks(path: string): string {
 export function projectAround(cwd: string): string {
   const home = resolveLinks(homedir());
   return [...ancestors(cwd)].find((folder) => folder !== home && existsSync(join(folder, ".git"))) ?? cwd;
+}
+
+/** Nothing when the path is missing, dangles or loops. */
+export function realPath(path: string): string | undefined {
+  return path.includes("\0") ? undefined : unlessSystemError(() => realpathSync.native(path));
 }

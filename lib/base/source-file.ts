@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { systemCode } from "./errors.ts";
+import { groupBy } from "./group-by.ts";
 import { LIMITS } from "./limits.ts";
 import { formatNumber } from "./words.ts";
 
@@ -145,12 +146,8 @@ export function spanAt<T extends Span>(spans: readonly T[], offset: number): T |
 export function repairedTexts(
   fixes: readonly { file: SourceFile; fix: Edit | undefined }[],
 ): Map<SourceFile, string> {
-  const edits = new Map<SourceFile, Edit[]>();
-  for (const { file, fix } of fixes) {
-    // Writing back text that did not decode cleanly would destroy the bytes behind it.
-    if (!fix || file.fault) continue;
-    if (!edits.has(file)) edits.set(file, []);
-    edits.get(file)?.push(fix);
-  }
-  return new Map([...edits].map(([file, list]) => [file, applyEdits(file.text, list)]));
+  // Writing back text that did not decode cleanly would destroy the bytes behind it.
+  const edits = fixes.flatMap(({ file, fix }) => (fix && !file.fault ? { ...fix, file } : []));
+  const byFile = groupBy(edits, ({ file }) => file);
+  return new Map([...byFile].map(([file, list]) => [file, applyEdits(file.text, list)]));
 }

@@ -11,13 +11,14 @@ import {
   readFileSync,
   realpathSync,
   renameSync,
+  rmdirSync,
   rmSync,
   type Stats,
   statSync,
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { systemCode } from "./errors.ts";
+import { systemCode, unlessSystemError } from "./errors.ts";
 import { isAlive } from "./processes.ts";
 
 const DRAFT = /^(.+)\.(\d+)\.tmp$/;
@@ -69,6 +70,10 @@ export function removeDrafts(path: string): void {
     if (original === basename(target) && !isAlive(Number(pid)))
       rmSync(join(dirname(target), name), { force: true });
   }
+}
+
+export function removeIfEmpty(folder: string): void {
+  unlessSystemError(() => rmdirSync(folder));
 }
 
 /** Waits until a file that is already written has reached the disk. */

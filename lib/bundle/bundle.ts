@@ -1,4 +1,5 @@
 import { CrewLoopError, isCrewLoopError } from "../base/errors.ts";
+import { realPath } from "../base/locations.ts";
 import { compareText } from "../base/words.ts";
 import type { Collection } from "../skill/collection.ts";
 import { SKILL_FILE } from "../skill/discover.ts";
@@ -9,7 +10,7 @@ import type { Finding } from "../validate/finding.ts";
 import { describeFault } from "../validate/read-fault.ts";
 import { Contents } from "../validate/shipped/contents.ts";
 import type { Member } from "../validate/shipped/member.ts";
-import { Policy, realPath } from "../validate/shipped/policy.ts";
+import { Policy } from "../validate/shipped/policy.ts";
 import { relink } from "../validate/shipped/relink.ts";
 import { textOf } from "../validate/shipped/texts.ts";
 import { createLeakFinder } from "./leaks.ts";

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "../base/digest.ts";
 import { compareText, truncate } from "../base/words.ts";
 import { SKILL_FILE } from "../skill/discover.ts";
 import { uniqueIds } from "../skill/ids.ts";
@@ -36,7 +36,7 @@ export function discoveryFiles(bundles: readonly SkillBundle[]): Map<string, Uin
       type: only ? "skill-md" : "archive",
       description: truncate(bundle.skill.description, CLIENT.description),
       url,
-      digest: `sha256:${createHash("sha256").update(content).digest("hex")}`,
+      digest: `sha256:${sha256(content)}`,
     };
   });
   skills.sort((a, b) => compareText(a.name, b.name));

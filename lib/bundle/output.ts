@@ -5,21 +5,22 @@ import {
   mkdtempSync,
   readdirSync,
   readFileSync,
-  rmdirSync,
   type Stats,
   unlinkSync,
   writeFileSync,
 } from "node:fs";
 import { dirname, join, posix } from "node:path";
+import { sha256IgnoringLineEnds } from "../base/digest.ts";
 import { CrewLoopError } from "../base/errors.ts";
 import { ancestors } from "../base/paths.ts";
 import { stateFolder } from "../base/state.ts";
 import { compareText, list, printable } from "../base/words.ts";
+import { removeIfEmpty } from "../base/write-file.ts";
 import { followLink } from "../skill/disk.ts";
 import { PACK_RECORD, PLUGIN_FOLDER } from "../skill/pack-output.ts";
 import { modeOf } from "./archive.ts";
 import type { BundleFile } from "./bundle.ts";
-import { fingerprint, type Recorded, readRecord, writeRecord } from "./record.ts";
+import { type Recorded, readRecord, writeRecord } from "./record.ts";
 
 /** Files by path within the output folder. */
 export type Output = Map<string, Pick<BundleFile, "content" | "executable">>;
@@ -58,8 +59,8 @@ function protectEdits(out: string, earlier: Recorded, output: Output, force: boo
     const stats = entryAt(join(out, path));
     if (!stats || stats.isDirectory()) return false;
     if (!stats.isFile()) return true;
-    const [present, next] = [fingerprint(readFileSync(join(out, path))), output.get(path)];
-    return present !== earlier.get(path) && !(next && present === fingerprint(next.content));
+    const [present, next] = [sha256IgnoringLineEnds(readFileSync(join(out, path))), output.get(path)];
+    return present !== earlier.get(path) && !(next && present === sha256IgnoringLineEnds(next.content));
   });
   if (paths.length === 0) return undefined;
   const edited = paths.filter((path) => earlier.get(path) !== undefined);
@@ -109,10 +110,6 @@ function entryAt(path: string): Stats | undefined {
 
 function isFolder(path: string): boolean {
   return followLink(path) === "folder";
-}
-
-function removeIfEmpty(folder: string): void {
-  if (isFolder(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
 }
 
 function inTheWay(path: string): CrewLoopError {

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { groupBy } from "../base/group-by.ts";
 import { relativePosix } from "../base/paths.ts";
 import { count, list, printable } from "../base/words.ts";
 import type { Collection } from "../skill/collection.ts";
@@ -56,14 +57,12 @@ function describeBackup({ backup }: PackResult): string[] {
 }
 
 function describeUploads({ packed }: PackResult): string[] {
-  const archives = new Map<string, string[]>();
-  for (const { bundle, uploadRefusals } of packed) {
-    for (const { message } of uploadRefusals) {
-      if (!archives.has(message)) archives.set(message, []);
-      archives.get(message)?.push(bundle.name + ARCHIVE_EXTENSION);
-    }
-  }
-  const lines = [...archives].map(([message, names]) => `  ${nameSome(names)}: ${message}`);
+  const refusals = packed.flatMap(({ bundle, uploadRefusals }) =>
+    uploadRefusals.map(({ message }) => ({ message, archive: bundle.name + ARCHIVE_EXTENSION })),
+  );
+  const lines = [...groupBy(refusals, ({ message }) => message)].map(
+    ([message, group]) => `  ${nameSome(group.map(({ archive }) => archive))}: ${message}`,
+  );
   if (lines.length === 0) return [];
   return [
     "Packed, but Claude's skill upload would refuse these (`crewloop validate --strict` shows each place):",

@@ -1,4 +1,5 @@
 import { basename, dirname, join } from "node:path";
+import { parseJsonObject } from "../base/json.ts";
 import { readSource } from "../base/source-file.ts";
 import { crewsOf } from "../crew/load.ts";
 import type { Collection } from "../skill/collection.ts";
@@ -36,9 +37,5 @@ function toPluginName(text: string): string {
 /** These files belong to other tools, so one that is missing or broken simply says nothing. */
 function readJson(path: string): Record<string, unknown> | undefined {
   const file = readSource(path);
-  try {
-    return JSON.parse(file.text.slice(file.start));
-  } catch {
-    return undefined;
-  }
+  return parseJsonObject(file.text.slice(file.start));
 }

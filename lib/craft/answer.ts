@@ -1,3 +1,4 @@
+import { parseJsonObject } from "../base/json.ts";
 import { list } from "../base/words.ts";
 import type { Outcome } from "../crew/crew.ts";
 import { maskNotes } from "../secrets/literals.ts";
@@ -10,11 +11,8 @@ export function closingJson(answer: string): Record<string, unknown> | undefined
   const last = lines.at(-1)?.trim() ?? "";
   const opening = lines.findLastIndex((line) => line.startsWith("{"));
   for (const text of [/^`(.*)`$/.exec(last)?.[1] ?? last, lines.slice(opening).join("\n")]) {
-    try {
-      if (text.startsWith("{")) return JSON.parse(text);
-    } catch {
-      // It may still be the end of a longer object.
-    }
+    const found = text.startsWith("{") && parseJsonObject(text);
+    if (found) return found;
   }
   return undefined;
 }

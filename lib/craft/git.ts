@@ -1,14 +1,9 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { devNull } from "node:os";
 import { resolve } from "node:path";
-import { buffer, text } from "node:stream/consumers";
 import { CrewLoopError } from "../base/errors.ts";
+import { runGit, settingVariables } from "../base/git.ts";
 
 /** Settings of the user's own checkout that must not act on ours. */
 const SETTINGS = [
-  `core.hooksPath=${devNull}`,
-  "core.fsmonitor=false",
   "core.sparseCheckout=false",
   "core.splitIndex=false",
   "core.ignoreStat=false",
@@ -19,9 +14,6 @@ const SETTINGS = [
   "submodule.recurse=false",
   "user.useConfigOnly=true",
 ];
-
-/** A git hook that starts us passes these down, and they point at the user's checkout. */
-const LOCATION = /^GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/;
 
 interface GitOptions {
   input?: string;
@@ -37,10 +29,9 @@ export class Git {
   readonly #settings: string[];
 
   constructor(cwd: string, env: NodeJS.ProcessEnv = {}, settings: readonly string[] = []) {
-    const inherited = Object.entries(process.env).filter(([name]) => !LOCATION.test(name));
     this.#cwd = cwd;
     this.#settings = [...SETTINGS, ...settings].flatMap((setting) => ["-c", setting]);
-    this.#env = { ...Object.fromEntries(inherited), GIT_LITERAL_PATHSPECS: "1", ...env };
+    this.#env = { GIT_LITERAL_PATHSPECS: "1", ...env };
   }
 
   /** Its output, less the last line end. A failure throws. */
@@ -57,24 +48,13 @@ export class Git {
   }
 
   async #spawn(args: readonly string[], { input = "", env, encoding = "utf8" }: GitOptions) {
-    // In a group of its own, so that Ctrl-C never stops it halfway.
-    const child = spawn("git", [...this.#settings, ...args], {
+    const { stdout, ...result } = await runGit([...this.#settings, ...args], {
       cwd: this.#cwd,
+      input: Buffer.from(input, encoding),
       env: { ...this.#env, ...env },
       detached: process.platform !== "win32",
     });
-    await once(child, "spawn").catch((cause) => {
-      throw new CrewLoopError(`git could not be started in ${this.#cwd}.`, "Check that git is installed.", {
-        cause,
-      });
-    });
-    child.stdin.on("error", () => {}).end(input, encoding);
-    const [stdout, stderr] = await Promise.all([
-      buffer(child.stdout).then((bytes) => bytes.toString(encoding)),
-      text(child.stderr),
-      once(child, "close"),
-    ]);
-    return { isOk: child.exitCode === 0, stdout: stdout.replace(/\n$/, ""), stderr: stderr.trim() };
+    return { ...result, stdout: stdout.toString(encoding).replace(/\n$/, "") };
   }
 }
 
@@ -126,20 +106,11 @@ export async function openRepository(root: string): Promise<Repository> {
 /** Sends every push to a transport that does not exist. Git takes the longest match, so each remote is named too. */
 function noPushing(remotes: string): NodeJS.ProcessEnv {
   const nowhere = "url.pushing-is-disabled://.";
-  const settings = [
-    [`${nowhere}pushInsteadOf`, ""],
-    ...Array.from(remotes.matchAll(/^\S+?\.(push)?url (.*)/gm), ([, isExplicit, url]) => [
-      nowhere + (isExplicit ? "insteadOf" : "pushInsteadOf"),
-      url,
-    ]),
-  ];
-  return Object.fromEntries([
-    ["GIT_CONFIG_COUNT", String(settings.length)],
-    ...settings.flatMap(([key, value], index) => [
-      [`GIT_CONFIG_KEY_${index}`, key],
-      [`GIT_CONFIG_VALUE_${index}`, value],
-    ]),
-  ]);
+  const named = Array.from(
+    remotes.matchAll(/^\S+?\.(push)?url (.*)/gm),
+    ([, isExplicit, url = ""]) => [nowhere + (isExplicit ? "insteadOf" : "pushInsteadOf"), url] as const,
+  );
+  return settingVariables([[`${nowhere}pushInsteadOf`, ""], ...named]);
 }
 
 export interface Change {

@@ -1,54 +1,36 @@
-import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { uptime } from "node:os";
+import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CrewLoopError } from "../base/errors.ts";
-import { isAlive } from "../base/processes.ts";
+import { ProcessLock } from "../base/lock.ts";
 import { createFolder, type Project } from "./project.ts";
 
 export const PULSE_MS = 250;
 
-const claimOf = ({ locks }: Project, pid: number): string => join(locks, `${pid}.lock`);
 const stopRequestFor = ({ locks }: Project, pid: number): string => join(locks, `${pid}.stop`);
 
 /** The other process that is working on a project, if there is one. */
 export function lockHolder(project: Project): number | undefined {
-  // After a restart, a dead run's process id may be anybody's.
-  const boot = Date.now() - uptime() * 1000;
-  return (existsSync(project.locks) ? readdirSync(project.locks) : [])
-    .map((name) => Number(/^(\d+)\.lock$/.exec(name)?.[1]))
-    .filter((pid) => pid > 0 && pid !== process.pid && isAlive(pid))
-    .find((pid) => (statSync(claimOf(project, pid), { throwIfNoEntry: false })?.mtimeMs ?? 0) > boot);
+  return new ProcessLock(project.locks).holder();
 }
 
-/** Each process puts down a claim and goes ahead only if it then sees no other, so two can never both go ahead. */
+/** Runs one command at a time in a project, and tells it when it is asked to stop. */
 export async function withLock<T>(
   project: Project,
   work: (stopped: AbortSignal) => T | Promise<T>,
 ): Promise<T> {
-  const [claim, request] = [claimOf(project, process.pid), stopRequestFor(project, process.pid)];
-  const putDownClaim = (): void => {
-    mkdirSync(project.locks, { recursive: true });
-    writeFileSync(claim, "");
-  };
   createFolder(project);
-  for (let tries = 1; ; tries++) {
-    putDownClaim();
-    const rival = lockHolder(project);
-    if (rival === undefined) break;
-    rmSync(claim);
-    if (tries === 4) {
-      throw new CrewLoopError(
-        `Craft is already running in this project, as process ${rival}.`,
-        `Wait for it, or run \`crewloop craft stop\`. If that process is something else, delete ${claimOf(project, rival)}.`,
-      );
-    }
-    // Two that start together see each other, and one must get through.
-    await sleep(Math.random() * 100);
-  }
+  const lock = new ProcessLock(project.locks);
+  await lock.acquire({
+    timeoutError: (pid) =>
+      new CrewLoopError(
+        `Craft is already running in this project, as process ${pid}.`,
+        "Wait for it, or run `crewloop craft stop`.",
+      ),
+  });
   for (const name of readdirSync(project.locks))
-    if (!isAlive(Number.parseInt(name, 10))) rmSync(join(project.locks, name), { force: true });
-  rmSync(request, { force: true });
+    if (name.endsWith(".stop")) rmSync(join(project.locks, name), { force: true });
+  const request = stopRequestFor(project, process.pid);
 
   const stopper = new AbortController();
   const stop = (): void => stopper.abort();
@@ -56,14 +38,15 @@ export async function withLock<T>(
   for (const signal of signals) process.on(signal, stop);
   const pulse = setInterval(() => {
     if (existsSync(request)) stop();
-    if (!existsSync(claim)) putDownClaim();
+    if (!existsSync(lock.pathOf(process.pid))) lock.claim();
   }, PULSE_MS);
   try {
     return await work(stopper.signal);
   } finally {
     clearInterval(pulse);
     for (const signal of signals) process.off(signal, stop);
-    for (const path of [claim, request]) rmSync(path, { force: true });
+    rmSync(request, { force: true });
+    lock.release();
   }
 }
 

@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { sha256 } from "../base/digest.ts";
 import { CrewLoopError } from "../base/errors.ts";
 import { ancestors } from "../base/paths.ts";
 import { readSource } from "../base/source-file.ts";
@@ -67,7 +67,7 @@ export function workFolder({ root }: Project): string {
 }
 
 export function digest(content: string | Uint8Array): string {
-  return createHash("sha256").update(content).digest("hex").slice(0, 16);
+  return sha256(content).slice(0, 16);
 }
 
 /** A text file without its byte-order mark and carriage returns, or nothing if there is no such file. */

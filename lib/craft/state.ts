@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { CrewLoopError } from "../base/errors.ts";
+import { parseJsonObject } from "../base/json.ts";
 import type { Run } from "../crew/step.ts";
 import type { Revision } from "./git.ts";
 import type { Story } from "./prd.ts";
@@ -83,12 +84,7 @@ export function emptyState(): State {
 
 export function readState({ state: path }: Project): State {
   if (!existsSync(path)) return emptyState();
-  let state: Partial<State> | null = null;
-  try {
-    state = JSON.parse(readFileSync(path, "utf8"));
-  } catch (error) {
-    if (!(error instanceof SyntaxError)) throw error;
-  }
+  const state: Partial<State> | undefined = parseJsonObject(readFileSync(path, "utf8"));
   if (state?.version === 1 && Array.isArray(state.stories)) return { ...emptyState(), ...state };
   throw new CrewLoopError(
     `${path} is damaged, or was written by another version of CrewLoop.`,

@@ -4,27 +4,14 @@ import type { AgentId } from "../agents/agent.ts";
 import { CrewLoopError } from "../base/errors.ts";
 import { projectAround } from "../base/locations.ts";
 import { didYouMean } from "../base/nearest.ts";
-import { type InstalledCrew, installedCrews } from "../crew/installed.ts";
+import { installedCrews } from "../crew/installed.ts";
 import type { Standing } from "./active-role.ts";
-import { type Conversation, readConversation, updateConversation } from "./conversation.ts";
+import { readConversation, updateConversation } from "./conversation.ts";
 import { switchTo } from "./guard.ts";
 import { appendEvents } from "./log.ts";
 import { roleFields } from "./observe.ts";
 import { roleNamed } from "./roles.ts";
 import { realPath } from "./violation.ts";
-
-export interface GuardState extends Pick<Conversation, "standing" | "subagents"> {
-  /** The crews whose roles this conversation may load. */
-  crews: InstalledCrew[];
-}
-
-/** Gives nothing for a conversation that no hook has seen, or that has expired. */
-export function readGuard(agent: AgentId, id: string): GuardState | undefined {
-  const conversation = readConversation(agent, id);
-  if (!conversation) return undefined;
-  const { standing, subagents, cwd } = conversation;
-  return { standing, subagents, crews: installedCrews(standing?.project ?? cwd) };
-}
 
 /** Makes `role` the active one, or with none releases the guard. Subagents follow, and the change is logged. */
 export function setRole(agent: AgentId, id: string, role: string | undefined): void {

@@ -1,21 +1,20 @@
 // What the hooks remember of one conversation: a small file, changed under a lock since tool calls run in parallel.
 
-import { closeSync, lstatSync, openSync, readFileSync, rmSync, unlinkSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { AgentId } from "../agents/agent.ts";
-import { CrewLoopError, systemCode } from "../base/errors.ts";
+import { CrewLoopError, unlessMissing } from "../base/errors.ts";
+import { ProcessLock } from "../base/lock.ts";
 import { writeFileAtomic } from "../base/write-file.ts";
 import type { Standing } from "./active-role.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { recordFault } from "./health.ts";
-import { pause } from "./pause.ts";
 import type { OpenCall, Seen } from "./repeats.ts";
-import { createShelf, PRIVATE_FILE, shelfPath, unlessMissing } from "./store.ts";
+import { createShelf, PRIVATE_FILE, shelfPath } from "./store.ts";
 
 const VERSION = 1;
-/** A lock is held for milliseconds. One this old was left by a hook that was killed. */
-const STALE_LOCK_MS = 2000;
-const LOCK_RETRY_MS = 3;
+/** Agents end a hook after ten seconds, and the fault should be recorded before that. */
+const LOCK_TIMEOUT_MS = 9000;
 
 export interface Conversation {
   cwd: string;
@@ -68,28 +67,17 @@ export function updateConversation<Result>(
   change: (conversation: Conversation) => Result,
 ): Result {
   const path = join(createShelf("conversations"), fileName(agent, id));
-  const lock = `${path}.lock`;
-  takeLock(lock);
+  const lock = new ProcessLock(createShelf("locks"), `${fileName(agent, id)}.`);
+  lock.acquireSync({
+    timeoutMs: LOCK_TIMEOUT_MS,
+    timeoutError: (pid) => new CrewLoopError(`Process ${pid} did not unlock ${path}.`, "End that process."),
+  });
   try {
     const conversation = readConversation(agent, id) ?? { cwd, subagents: [], recent: [], open: [] };
     const result = change(conversation);
     writeFileAtomic(path, JSON.stringify({ version: VERSION, ...conversation }), PRIVATE_FILE);
     return result;
   } finally {
-    unlessMissing(() => unlinkSync(lock));
-  }
-}
-
-function takeLock(path: string): void {
-  for (;;) {
-    try {
-      closeSync(openSync(path, "wx", PRIVATE_FILE.mode));
-      return;
-    } catch (error) {
-      if (systemCode(error) !== "EEXIST") throw error;
-    }
-    const held = lstatSync(path, { throwIfNoEntry: false });
-    if (held && Math.abs(Date.now() - held.mtimeMs) > STALE_LOCK_MS) rmSync(path, { force: true });
-    else pause(LOCK_RETRY_MS);
+    lock.release();
   }
 }

@@ -7,7 +7,8 @@ import { compileCrew } from "../crew/crew.ts";
 import { tempTree } from "../testing/cli.ts";
 import { bundledCrew, Chat, guardedProject, loggedEvents } from "../testing/guard.ts";
 import { isObstacle, load } from "./active-role.ts";
-import { readGuard, setRole } from "./control.ts";
+import { setRole } from "./control.ts";
+import { readConversation } from "./conversation.ts";
 
 function chatAs(roles: string, files = {}, agent = "claude") {
   const { project, home } = guardedProject(files);
@@ -16,7 +17,7 @@ function chatAs(roles: string, files = {}, agent = "claude") {
   return Object.assign(chat, {
     project,
     home,
-    role: () => readGuard(agent as never, "chat")?.standing?.run.role,
+    role: () => readConversation(agent as never, "chat")?.standing?.run.role,
   });
 }
 
@@ -193,7 +194,7 @@ describe("hand-offs", () => {
     expect(chat.load("check", "bin")).toContain("only the user may choose");
     expect(chat.load("ship", "tell")).toContain("It passed.");
     expect(chat.load("front", "check")).toBeUndefined();
-    expect(readGuard("claude", "chat")?.standing?.run.facts).toEqual(["seen", "shipped"]);
+    expect(readConversation("claude", "chat")?.standing?.run.facts).toEqual(["seen", "shipped"]);
     chat.say("Drop it");
     expect(chat.load("bin")).toBeUndefined();
   });

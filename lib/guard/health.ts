@@ -12,10 +12,11 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import type { AgentId } from "../agents/agent.ts";
-import { isCrewLoopError, systemCode } from "../base/errors.ts";
+import { isCrewLoopError, systemCode, unlessMissing } from "../base/errors.ts";
+import { parseJsonObject } from "../base/json.ts";
 import { ancestors } from "../base/paths.ts";
 import { masked } from "./privacy.ts";
-import { createShelf, dayFile, filesOn, PRIVATE_FILE, SHELVES, shelfPath, unlessMissing } from "./store.ts";
+import { createShelf, dayFile, filesOn, PRIVATE_FILE, SHELVES, shelfPath } from "./store.ts";
 
 const VERSION = 1;
 
@@ -84,12 +85,8 @@ export function recentFaults(): Fault[] {
       (name) => unlessMissing(() => readFileSync(join(shelfPath("faults"), name), "utf8").split("\n")) ?? [],
     )
     .flatMap((line) => {
-      try {
-        const { version, ...fault } = JSON.parse(line);
-        return version === VERSION ? (fault as Fault) : [];
-      } catch {
-        return [];
-      }
+      const { version, ...fault } = parseJsonObject(line) ?? {};
+      return version === VERSION ? (fault as unknown as Fault) : [];
     });
 }
 

@@ -1,12 +1,14 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
-import { copyFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { expect, test } from "vitest";
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, onTestFinished, test } from "vitest";
+import { tempTree } from "../testing/cli.ts";
 import { Chat, guardedProject, loggedEvents } from "../testing/guard.ts";
-import { readGuard } from "./control.ts";
+import { readConversation } from "./conversation.ts";
 import { recentFaults } from "./health.ts";
 import { HOOK_BUNDLE } from "./setup.ts";
 import { createShelf } from "./store.ts";
@@ -132,12 +134,28 @@ test("state that cannot be written lets the call through, and is reported", asyn
   expect(faults()).toEqual([expect.stringContaining("cannot be written")]);
 });
 
-test("a lock left by a killed hook is taken over", () => {
+test("a lock file left by an older hook holds nobody up", () => {
   const { chat } = setUp();
-  const lock = join(createShelf("conversations"), "claude-chat.json.lock");
-  writeFileSync(lock, "");
-  utimesSync(lock, 0, 0);
+  writeFileSync(join(createShelf("conversations"), "claude-chat.json.lock"), "");
   expect(chat.run("git commit")).toBeDefined();
+});
+
+test("a hook waits for one that is alive, however long that takes, and no longer once it is killed", async () => {
+  const { state, call, run } = setUp();
+  const bin = tempTree();
+  writeFileSync(join(bin, "git"), `#!/bin/sh\nkill -STOP $PPID\necho > "${bin}/asked"\n`, { mode: 0o755 });
+  const first = spawn(process.execPath, [join(state, "hook.cjs"), "claude"], {
+    env: { ...process.env, PATH: bin },
+  });
+  onTestFinished(() => void first.kill("SIGKILL"));
+  first.stdin.end(JSON.stringify(call("echo > README.md")));
+  await expect.poll(() => existsSync(join(bin, "asked")), { timeout: 20_000 }).toBe(true);
+
+  const second = run(call("git commit", "2"));
+  expect(await Promise.race([second, sleep(3500, "waiting")])).toBe("waiting");
+  first.kill("SIGKILL");
+  expect(await second).toEqual(DENIAL);
+  expect(faults()).toEqual([]);
 });
 
 test("20 hooks at once lose, repeat and garble nothing, in the log or in the guard's state", async () => {
@@ -150,5 +168,5 @@ test("20 hooks at once lose, repeat and garble nothing, in the log or in the gua
     event.type === "call" && event.subagent ? event.input : [],
   );
   expect(inputs.sort()).toEqual(ids.map(command).sort());
-  expect(readGuard("claude", "chat")?.subagents).toHaveLength(20);
+  expect(readConversation("claude", "chat")?.subagents).toHaveLength(20);
 }, 60_000);

@@ -1,8 +1,9 @@
 import { closeSync, fstatSync, openSync, readSync, watch } from "node:fs";
 import { basename, join } from "node:path";
+import { unlessMissing } from "../base/errors.ts";
 import type { Cursor, LoggedEvent } from "./event.ts";
 import { LOG_VERSION } from "./log.ts";
-import { createShelf, DAY_EXTENSION, filesOn, shelfPath, unlessMissing } from "./store.ts";
+import { createShelf, DAY_EXTENSION, filesOn, shelfPath } from "./store.ts";
 
 /** Far longer than any event, so a batch always holds a whole line. */
 const BATCH_BYTES = 4 * 1024 * 1024;

@@ -1,13 +1,13 @@
 import { mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { systemCode } from "../base/errors.ts";
+import { unlessMissing } from "../base/errors.ts";
 import { stateFolder } from "../base/state.ts";
 
 /** Logs, guard state and faults are deleted this long after they were last written. */
 export const KEPT_DAYS = 14;
 export const PRIVATE_FILE = { mode: 0o600 } as const;
 
-const EXPIRING = ["log", "conversations", "faults"] as const;
+const EXPIRING = ["log", "conversations", "locks", "faults"] as const;
 export const SHELVES = [...EXPIRING, "fired"] as const;
 export type Shelf = (typeof SHELVES)[number];
 
@@ -31,15 +31,6 @@ export function dayFile(): string {
 
 export function filesOn(shelf: Shelf): string[] {
   return unlessMissing(() => readdirSync(shelfPath(shelf)).sort()) ?? [];
-}
-
-export function unlessMissing<Result>(read: () => Result): Result | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (systemCode(error) === "ENOENT" || systemCode(error) === "ENOTDIR") return undefined;
-    throw error;
-  }
 }
 
 export function expireOldFiles(): void {

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { unlessMissing } from "./store.ts";
+import { unlessMissing } from "../base/errors.ts";
 
 /** The person's latest prompt in one of AGY's transcripts, which hold a step on each line. */
 export function lastPrompt(path: string | undefined): { text: string; id: string } | undefined {

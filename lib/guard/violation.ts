@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { extname, join } from "node:path";
-import { systemCode } from "../base/errors.ts";
+import { unlessSystemError } from "../base/errors.ts";
+import { queryGit } from "../base/git.ts";
 import { projectAround, resolveLinks } from "../base/locations.ts";
 import { isInside, relativePosix } from "../base/paths.ts";
 import type { Crew, Power } from "../crew/crew.ts";
@@ -59,12 +60,7 @@ function rootsOf(project: string, cwd: string): string[] {
 
 /** A path that cannot be followed, such as one below a file, is judged as it is written. */
 export function realPath(path: string): string {
-  try {
-    return resolveLinks(path);
-  } catch (error) {
-    if (systemCode(error)) return path;
-    throw error;
-  }
+  return unlessSystemError(() => resolveLinks(path)) ?? path;
 }
 
 /** Only git knows all its ignore files and what it tracks despite them. It is asked only on the way to a refusal. */
@@ -72,22 +68,16 @@ function ignoredAmong(root: string, paths: string[]): (path: string) => boolean 
   // `dist/` ignores only a folder, which git cannot tell while there is none.
   const spellings = (path: string): string[] =>
     extname(path) || existsSync(join(root, path)) ? [path] : [path, `${path}/_`];
-  const { stdout } = process.getBuiltinModule("node:child_process").spawnSync(
-    "git",
-    ["-c", "core.fsmonitor=false", "check-ignore", "-z", "--stdin"],
-    // The leading `./` keeps a name that starts with a colon from being read as pathspec magic.
-    {
-      cwd: root,
-      input: paths
-        .flatMap(spellings)
-        .map((path) => `./${path}\0`)
-        .join(""),
-      encoding: "utf8",
-      timeout: GIT_TIMEOUT_MS,
-      maxBuffer: Number.POSITIVE_INFINITY,
-      windowsHide: true,
-    },
-  );
+  // The leading `./` keeps a name that starts with a colon from being read as pathspec magic.
+  const input = paths
+    .flatMap(spellings)
+    .map((path) => `./${path}\0`)
+    .join("");
+  const { stdout } = queryGit(["check-ignore", "-z", "--stdin"], {
+    cwd: root,
+    input,
+    timeout: GIT_TIMEOUT_MS,
+  });
   const ignored = new Set(stdout?.split("\0"));
   return (path) => spellings(path).some((spelling) => ignored.has(`./${spelling}`));
 }

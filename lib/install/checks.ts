@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { type Agent, isDroppedBy } from "../agents/agent.ts";
 import { homeVariablesOf } from "../agents/home.ts";
 import { isCrewLoopError } from "../base/errors.ts";
+import { groupBy } from "../base/group-by.ts";
 import { resolveLinks } from "../base/locations.ts";
 import { readSource } from "../base/source-file.ts";
 import { list } from "../base/words.ts";
@@ -14,7 +15,6 @@ import { handOffGaps, rolesAmong } from "./crews.ts";
 import type { Folders } from "./folders.ts";
 import { forceFlags, shellWord, someOf } from "./names.ts";
 import { type Copy, CRAFT_SOURCE, OWN_SOURCE, pathOf } from "./record.ts";
-import { groupBy } from "./report.ts";
 import { flagOf, type Scope, showPath } from "./scope.ts";
 import type { LocalEdits } from "./survey.ts";
 

@@ -1,11 +1,12 @@
 import { join } from "node:path";
+import { groupBy } from "../base/group-by.ts";
 import { list } from "../base/words.ts";
 import { type Crew, DONE, findRole, INVOKER } from "../crew/crew.ts";
 import { CREWS_FILE, formatCrews, type InstalledCrew, readCrews } from "../crew/installed.ts";
 import { readRecord } from "./journal.ts";
 import { copiesAfter, type Plan } from "./plan.ts";
 import type { Copy } from "./record.ts";
-import { groupBy, nameHolders } from "./report.ts";
+import { nameHolders } from "./report.ts";
 import { scopeFor } from "./scope.ts";
 
 export type CompiledCrew = Omit<InstalledCrew, "installed">;

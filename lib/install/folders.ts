@@ -1,7 +1,7 @@
 import type { Agent } from "../agents/agent.ts";
 import { skillFoldersOf } from "../agents/home.ts";
 import { agents } from "../agents/registry.ts";
-import { systemCode } from "../base/errors.ts";
+import { unlessSystemError } from "../base/errors.ts";
 import { resolveLinks } from "../base/locations.ts";
 import { Disk } from "../skill/disk.ts";
 import type { Reach } from "./placement.ts";
@@ -27,13 +27,8 @@ export class Folders {
   real(folder: string): string {
     let real = this.reals.get(folder);
     if (!real) {
-      try {
-        real = resolveLinks(folder);
-      } catch (error) {
-        // One agent's broken folder must not stop the others. Writing to it reports the cause.
-        if (!systemCode(error)) throw error;
-        real = folder;
-      }
+      // One agent's broken folder must not stop the others. Writing to it reports the cause.
+      real = unlessSystemError(() => resolveLinks(folder)) ?? folder;
       this.reals.set(folder, real);
     }
     return real;

@@ -2,6 +2,7 @@ import { join, resolve } from "node:path";
 import type { Agent } from "../agents/agent.ts";
 import { agents as allAgents, selectAgents } from "../agents/registry.ts";
 import { CrewLoopError } from "../base/errors.ts";
+import { groupBy } from "../base/group-by.ts";
 import { isInside } from "../base/paths.ts";
 import { createBundler } from "../bundle/bundle.ts";
 import { chooseSkills } from "../bundle/choose.ts";
@@ -23,7 +24,6 @@ import { OtherSources } from "./other-sources.ts";
 import { addSteps, emptyPlan, isSkipped, type Plan, type SkillChange, type Skipped } from "./plan.ts";
 import { Planner } from "./planner.ts";
 import { type Copy, OWN_SOURCE } from "./record.ts";
-import { groupBy } from "./report.ts";
 import { type Scope, showPath, visibleScopes } from "./scope.ts";
 import type { Source } from "./source.ts";
 

@@ -1,11 +1,12 @@
 import type { AgentId } from "../agents/agent.ts";
 import { agents } from "../agents/registry.ts";
+import { groupBy } from "../base/group-by.ts";
 import { count, list } from "../base/words.ts";
 import { Folders } from "./folders.ts";
 import { describeHooks, hooksOf, type InstalledHooks } from "./hooks/status.ts";
 import { readRecord } from "./journal.ts";
 import { pathOf } from "./record.ts";
-import { formatBlocks, groupBy, nameHolders } from "./report.ts";
+import { formatBlocks, nameHolders } from "./report.ts";
 import { type Scope, showPath } from "./scope.ts";
 import { type LocalEdits, localEdits } from "./survey.ts";
 

@@ -1,6 +1,6 @@
 import { execFile, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, existsSync, readdirSync, rmSync, watch } from "node:fs";
+import { cpSync, existsSync, readdirSync, rmSync, utimesSync, watch } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test, vi } from "vitest";
@@ -117,4 +117,18 @@ test("installs that run at once all end up in the record", async () => {
   await Promise.all(names.map(install));
   expect(JSON.parse(machine.run("list --format json").stdout).skills.map(({ name }) => name)).toEqual(names);
   expect(readdirSync(machine.path("home/.crewloop"))).toEqual(["installed.json"]);
+});
+
+test("an install says which process it waits for, and ignores a claim that is older than that process", async () => {
+  const machine = new Machine(SOURCE);
+  const claim = `home/.crewloop/install.${process.pid}.lock`;
+  machine.write({ [claim]: "" });
+  const child = spawn(process.execPath, [cliPath, ...INSTALL.split(" ")], optionsOf(machine));
+  const [notice] = await once(child.stderr, "data");
+  expect(String(notice)).toBe(`Waiting for another install or uninstall (process ${process.pid}).\n`);
+  expect(existsSync(machine.path(SKILLS))).toBe(false);
+
+  utimesSync(machine.path(claim), new Date("2020-01-01"), new Date("2020-01-01"));
+  expect(await once(child, "exit")).toEqual([0, null]);
+  expect(existsSync(machine.path(claim))).toBe(false);
 });

@@ -1,22 +1,14 @@
-import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { CrewLoopError } from "../base/errors.ts";
 import { isInside } from "../base/paths.ts";
 import { stateFolder } from "../base/state.ts";
-import { writeFileAtomic } from "../base/write-file.ts";
-import {
-  type InstallRecord,
-  loadRecord,
-  type Revision,
-  removeIfEmpty,
-  revise,
-  saveRecord,
-} from "./record.ts";
+import { removeDrafts, removeIfEmpty, writeFileAtomic } from "../base/write-file.ts";
+import { type InstallRecord, loadRecord, type Revision, revise, saveRecord } from "./record.ts";
 import type { Scope } from "./scope.ts";
 import { lstatIfAny } from "./survey.ts";
 
-/** What `writeFileAtomic` leaves of our own files when it is cut short. */
-const DRAFT = /^(?:(?:journal|installed|crews|hook-ledger)\.json|hook\.cjs)\.\d+\.tmp$/;
+const OWN_FILES = ["journal.json", "installed.json", "crews.json", "hook-ledger.json", "hook.cjs"];
 
 /** At most two renames: `path` to `aside`, then `staged` to `path`. Which were made can be read off the disk. */
 export interface Move {
@@ -80,7 +72,7 @@ export function recover(scope: Scope): void {
   const interrupted = readJournal();
   if (interrupted) settle(interrupted);
   for (const folder of new Set([stateFolder(), scope.state].filter(existsSync))) {
-    for (const name of readdirSync(folder)) if (DRAFT.test(name)) rmSync(join(folder, name));
+    for (const name of OWN_FILES) removeDrafts(join(folder, name));
   }
 }
 

@@ -1,9 +1,9 @@
+import { groupBy } from "../base/group-by.ts";
 import type { Skill } from "../skill/skill.ts";
 import type { Folders } from "./folders.ts";
 import { shellWord, someOf } from "./names.ts";
 import type { Plan } from "./plan.ts";
 import { type Copy, OWN_SOURCE } from "./record.ts";
-import { groupBy } from "./report.ts";
 
 /** What was installed with `--from`, which an install of the bundled crew must leave as it is. */
 export class OtherSources {

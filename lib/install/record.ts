@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmdirSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CrewLoopError, systemCode } from "../base/errors.ts";
 import { isInside, relativePosix } from "../base/paths.ts";
@@ -89,12 +89,4 @@ export function revise(copies: readonly Copy[], revisions: readonly Revision[]):
     else byPath.delete(pathOf(revision));
   }
   return [...byPath.values()];
-}
-
-export function removeIfEmpty(folder: string): void {
-  try {
-    rmdirSync(folder);
-  } catch (error) {
-    if (!systemCode(error)) throw error;
-  }
 }

@@ -1,8 +1,8 @@
 import { once } from "node:events";
-import { renameSync, rmSync, writeFileSync } from "node:fs";
+import { renameSync, rmSync } from "node:fs";
 import { CrewLoopError } from "../base/errors.ts";
 import type { Move } from "./journal.ts";
-import { claimOf } from "./lock.ts";
+import { installLock } from "./lock.ts";
 
 const RENAMER = `
 const fs = require("node:fs");
@@ -42,8 +42,9 @@ async function renameDetached(renames: readonly [string, string][]): Promise<voi
   });
   await once(child, "spawn");
   // It holds the lock too, so that the next run waits for it.
-  const claim = claimOf(child.pid as number);
-  writeFileSync(claim, "");
+  const lock = installLock();
+  lock.claim(child.pid);
+  const claim = lock.pathOf(child.pid as number);
   // A broken pipe means that it ended early, which its status reports.
   child.stdin.on("error", () => {}).end(JSON.stringify({ claim, renames }));
   const [complaint, [status]] = await Promise.all([text(child.stdout), once(child, "close")]);

@@ -1,4 +1,5 @@
 import { agents } from "../agents/registry.ts";
+import { groupBy } from "../base/group-by.ts";
 import { count, list, printable } from "../base/words.ts";
 import { someOf } from "./names.ts";
 import type { Plan, SkillChange } from "./plan.ts";
@@ -15,16 +16,6 @@ const VERBS = {
 export function nameHolders(ids: readonly string[]): string {
   const nameOf = (id: string): string => agents.find((agent) => agent.id === id)?.name ?? id;
   return list(ids.map((id) => (id === TARGET ? "--target" : nameOf(id))));
-}
-
-export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
-  return groups;
 }
 
 /** Paragraphs of lines. Names and paths are other people's text, so they are made safe for a terminal. */
@@ -51,7 +42,7 @@ export function formatPlan(plan: Plan, dryRun: boolean): string {
 }
 
 function describeFolder(changes: readonly SkillChange[], { scope }: Plan, dryRun: boolean): string[] {
-  const byAction = groupBy(changes, ({ action }) => action);
+  const byAction = groupBy(changes, ({ action }): string => action);
   const lines = Object.entries(VERBS).flatMap(([action, verbs]) => {
     const names = (byAction.get(action) ?? []).map(({ name }) => name);
     if (names.length === 0) return [];

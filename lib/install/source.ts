@@ -2,6 +2,7 @@ import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { CrewLoopError, isCrewLoopError } from "../base/errors.ts";
+import { runGitSync } from "../base/git.ts";
 import { resolveLinks } from "../base/locations.ts";
 import { packageRoot } from "../base/package.ts";
 import { isInside, relativePosix } from "../base/paths.ts";
@@ -67,16 +68,15 @@ async function clone(from: string, scratch: string): Promise<Source> {
   const id = withoutSecrets(url).replace(/(?:\.git)?\/?$/, "");
   // A skill at the top of a repository may take its name from the folder.
   const dir = join(scratch, folderName(id.split(/[/:]/).at(-1) ?? ""));
-  const { spawnSync } = await import("node:child_process");
   const options = [
     "--quiet",
     "--depth=1",
     "--config=core.autocrlf=false",
     ...(ref ? [`--branch=${ref}`] : []),
   ];
-  const { status, stderr, error } = spawnSync("git", ["clone", ...options, "--", url, dir], {
-    encoding: "utf8",
-    env: { ...(!process.stdin.isTTY && { GIT_TERMINAL_PROMPT: "0" }), ...process.env },
+  const { status, stderr, error } = runGitSync(["clone", ...options, "--", url, dir], {
+    cwd: process.cwd(),
+    env: process.stdin.isTTY ? {} : { GIT_TERMINAL_PROMPT: process.env.GIT_TERMINAL_PROMPT ?? "0" },
   });
   if (error) throw new CrewLoopError("git could not be started.", "Install git, or give --from a folder.");
   if (status !== 0) {

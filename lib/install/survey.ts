@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { lstatSync, readdirSync, readFileSync, readlinkSync, type Stats } from "node:fs";
 import { join, resolve } from "node:path";
+import { sha256, sha256IgnoringLineEnds } from "../base/digest.ts";
 import { resolveLinks } from "../base/locations.ts";
 import { followLink } from "../skill/disk.ts";
 import { type Copy, pathOf } from "./record.ts";
@@ -13,10 +13,7 @@ export const OTHER = "other";
 
 /** Git may check a project out with other line ends, so there they do not count. */
 export function fingerprint(content: Uint8Array, { project }: Scope): string {
-  const bytes = Buffer.from(content.buffer, content.byteOffset, content.length);
-  const hash = createHash("sha256");
-  if (!project || !bytes.includes("\r\n") || bytes.includes(0)) return hash.update(bytes).digest("hex");
-  return hash.update(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1").digest("hex");
+  return project ? sha256IgnoringLineEnds(content) : sha256(content);
 }
 
 /** "a/b/c" → "a", "a/b". */

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { CrewLoopError } from "../base/errors.ts";
+import { CrewLoopError, unlessMissing } from "../base/errors.ts";
 import { stateFolder } from "../base/state.ts";
 import { writeFileAtomic } from "../base/write-file.ts";
-import { PRIVATE_FILE, unlessMissing } from "../guard/store.ts";
+import { PRIVATE_FILE } from "../guard/store.ts";
 
 const FILE = "server.json";
 const VERSION = 2;

@@ -39,7 +39,7 @@ export async function startServer(port: number): Promise<StartedServer> {
   });
   const record = { token, port: (server.address() as AddressInfo).port, pid: process.pid };
   // Who owns the workspace is settled by who listens, so it opens second, and early requests wait for it.
-  const hosting = hostWorkspace(record.port);
+  const hosting = hostWorkspace();
   const app = hosting.then((workspace) => createApp(access, workspace));
   const respond: Parameters<typeof getRequestListener>[0] = async (...args) => (await app).fetch(...args);
   server.on("request", getRequestListener(respond, { overrideGlobalObjects: false }));

@@ -20,8 +20,8 @@ export const MIGRATIONS: readonly Migration[] = [...WORKSPACE_MIGRATIONS, ...ROU
 /** The handlers of the tools that lib/team/tools/catalogue.ts lists. */
 export const TOOLS: readonly Tool[] = [...WORKSPACE_TOOLS, ...ROUTINE_TOOLS];
 
-export function hostWorkspace(port: number): Promise<Workspace> {
-  return openWorkspace({ port, migrations: MIGRATIONS });
+export function hostWorkspace(): Promise<Workspace> {
+  return openWorkspace({ migrations: MIGRATIONS });
 }
 
 function inputOf(context: Context): Promise<unknown> {

@@ -1,6 +1,7 @@
 import { type Dirent, readdirSync, statSync } from "node:fs";
 import { dirname, relative, sep } from "node:path";
-import { systemCode } from "../base/errors.ts";
+import { systemCode, unlessSystemError } from "../base/errors.ts";
+import { groupBy } from "../base/group-by.ts";
 import { diskKey, isInside } from "../base/paths.ts";
 import { readSource } from "../base/source-file.ts";
 import { MarkdownDocument } from "./document.ts";
@@ -96,13 +97,8 @@ export class Disk {
 
   /** The entries that differ from `name` only in letter case or normal form. */
   private namesLike(listing: Listing, name: string): string[] {
-    let index = this.foldedNames.get(listing);
-    if (!index) {
-      index = new Map();
-      for (const entry of listing.keys())
-        index.set(diskKey(entry), [...(index.get(diskKey(entry)) ?? []), entry]);
-      this.foldedNames.set(listing, index);
-    }
+    const index = this.foldedNames.get(listing) ?? groupBy(listing.keys(), diskKey);
+    this.foldedNames.set(listing, index);
     return index.get(diskKey(name)) ?? [];
   }
 }
@@ -115,11 +111,6 @@ function kindOf(entry: Pick<Dirent, "isFile" | "isDirectory" | "isSymbolicLink">
 
 /** What a symlink leads to, or nothing when it dangles or loops. */
 export function followLink(path: string): EntryKind | undefined {
-  try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    return stats && kindOf(stats);
-  } catch (error) {
-    if (!systemCode(error)) throw error;
-    return undefined;
-  }
+  const stats = unlessSystemError(() => statSync(path, { throwIfNoEntry: false }));
+  return stats && kindOf(stats);
 }

@@ -1,4 +1,5 @@
 import { basename, dirname } from "node:path";
+import { groupBy } from "../base/group-by.ts";
 import { ancestors, isInside } from "../base/paths.ts";
 import type { Skill } from "./skill.ts";
 
@@ -21,17 +22,12 @@ export function shelfOf(skill: Skill): string {
 }
 
 export function groupByShelf(skills: readonly Skill[]): Map<string, Skill[]> {
-  const shelves = new Map<string, Skill[]>();
   let previous: { parent: string; root: string | undefined; folder: string } | undefined;
-  for (const skill of skills) {
+  return groupBy(skills, (skill) => {
     const [parent, root] = [dirname(skill.dir), skill.location?.root];
     // Siblings usually come in a row, and share their shelf.
     if (previous?.parent !== parent || previous.root !== root)
       previous = { parent, root, folder: shelfOf(skill) };
-    const { folder } = previous;
-    const shelf = shelves.get(folder);
-    if (shelf) shelf.push(skill);
-    else shelves.set(folder, [skill]);
-  }
-  return shelves;
+    return previous.folder;
+  });
 }

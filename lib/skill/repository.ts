@@ -1,11 +1,10 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join, posix, resolve } from "node:path";
+import { join, posix, resolve } from "node:path";
+import { queryGit } from "../base/git.ts";
 import { ancestors, relativePosix } from "../base/paths.ts";
 import { readSource } from "../base/source-file.ts";
 
-/** A git hook sets these for its own repository, which need not be the one that is asked about. */
-const HOOK_VARIABLE = /^GIT_(?:DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|PREFIX|CONFIG)$/i;
 const TIMEOUT_MS = 20_000;
 
 /** What git knows of a working tree, or of a plain folder as if it were one. Each fact is asked for once, when needed. */
@@ -81,22 +80,9 @@ export class Repository {
     return this.git(`--git-dir=${this.gitDir}`, "config", "--path", "core.excludesfile")?.trimEnd() ?? path;
   }
 
-  /** Nothing when git is absent or refuses. The repository may be a stranger's, so nothing in it may start a program. */
+  /** Nothing when git is absent or refuses. */
   private git(...args: string[]): string | undefined {
-    const { spawnSync } = process.getBuiltinModule("node:child_process");
-    const inherited = Object.entries(process.env).filter(([name]) => !HOOK_VARIABLE.test(name));
-    // Older versions would take `false` for the name of a monitor to run.
-    const { status, stdout } = spawnSync("git", ["-C", this.top, "-c", "core.fsmonitor=", ...args], {
-      // Windows looks for a program in the working directory first.
-      cwd: dirname(process.execPath),
-      // With no protocol allowed, a partial clone cannot fetch through a command of its own.
-      env: { ...Object.fromEntries(inherited), GIT_ALLOW_PROTOCOL: "", GIT_NO_LAZY_FETCH: "1" },
-      stdio: ["ignore", "pipe", "ignore"],
-      encoding: "utf8",
-      maxBuffer: Number.POSITIVE_INFINITY,
-      timeout: TIMEOUT_MS,
-      windowsHide: true,
-    });
+    const { status, stdout } = queryGit(args, { cwd: this.top, timeout: TIMEOUT_MS });
     return status === 0 ? stdout : undefined;
   }
 }

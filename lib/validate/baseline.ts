@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { CrewLoopError } from "../base/errors.ts";
+import { readJsonFile } from "../base/data-file.ts";
+import { sha256 } from "../base/digest.ts";
+import { groupBy } from "../base/group-by.ts";
 import { isInside, relativePosix } from "../base/paths.ts";
-import { violations } from "../base/schema.ts";
 import { compareText } from "../base/words.ts";
 import { writeFileAtomic } from "../base/write-file.ts";
 import { type Baseline, checkBaseline } from "./baseline.generated.ts";
@@ -14,20 +14,12 @@ export const BASELINE_FILE = "crewloop.baseline.json";
 /** Survives moved lines and reworded messages. A hash, because the line may hold a credential. */
 function fingerprint({ finding, file }: Result): string {
   const line = file.line(finding.line).trim();
-  return `${finding.rule} ${createHash("sha256").update(line).digest("hex").slice(0, 12)}`;
+  return `${finding.rule} ${sha256(line).slice(0, 12)}`;
 }
 
 function readBaseline(path: string): Baseline {
   const help = "Restore it from version control, or delete it and run `crewloop validate --update-baseline`.";
-  let data: unknown;
-  try {
-    data = JSON.parse(new TextDecoder().decode(readFileSync(path)));
-  } catch (cause) {
-    throw new CrewLoopError(`Cannot read the baseline ${path}: ${(cause as Error).message}`, help, { cause });
-  }
-  const [violation] = violations(checkBaseline, data);
-  if (violation) throw new CrewLoopError(`${path}: ${violation.message}`, `${violation.help} ${help}`);
-  return data as Baseline;
+  return readJsonFile(path, checkBaseline, help);
 }
 
 /** The results that the baseline does not account for. Each of its entries excuses one finding. */
@@ -47,16 +39,12 @@ export function subtractBaseline(path: string, results: readonly Result[]): Resu
 /** Accepts `results` as the state of the `checked` folders. Entries for other folders stay. */
 export function updateBaseline(path: string, results: readonly Result[], checked: readonly string[]): void {
   const folder = dirname(path);
-  const fresh = new Map<string, string[]>();
-  for (const result of results) {
-    const file = relativePosix(folder, result.file.path);
-    if (!fresh.has(file)) fresh.set(file, []);
-    fresh.get(file)?.push(fingerprint(result));
-  }
+  const fresh = groupBy(results, ({ file }) => relativePosix(folder, file.path));
   const kept = Object.entries(existsSync(path) ? readBaseline(path).files : {}).filter(
     ([file]) => !fresh.has(file) && !checked.some((root) => isInside(root, resolve(folder, file))),
   );
-  const entries = [...kept, ...fresh].sort(([a], [b]) => compareText(a, b));
+  const added = [...fresh].map(([file, found]) => [file, found.map(fingerprint)] as const);
+  const entries = [...kept, ...added].sort(([a], [b]) => compareText(a, b));
   const baseline: Baseline = {
     version: 1,
     files: Object.fromEntries(entries.map(([file, found]) => [file, found.sort()])),

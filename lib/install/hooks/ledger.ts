@@ -1,7 +1,7 @@
-import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readDataFile } from "../../base/data-file.ts";
+import { sha256 } from "../../base/digest.ts";
 import { CrewLoopError } from "../../base/errors.ts";
 import { stateFolder } from "../../base/state.ts";
 import { splice } from "./editor.ts";
@@ -27,10 +27,6 @@ export function formatLedger(files: readonly HookedFile[]): string | undefined {
   return files.length > 0 ? `${JSON.stringify({ version: 1, files }, null, 2)}\n` : undefined;
 }
 
-function digestOf(text: string): string {
-  return createHash("sha256").update(text).digest("hex");
-}
-
 /** The one replacement that turns `stripped` back into `original`, if they differ. */
 export function undoFor(stripped: string, original: string | undefined): Undo | undefined {
   if (original === undefined || stripped === original) return undefined;
@@ -39,10 +35,10 @@ export function undoFor(stripped: string, original: string | undefined): Undo | 
   while (start < shorter && stripped[start] === original[start]) start++;
   while (start + tail < shorter && stripped.at(-1 - tail) === original.at(-1 - tail)) tail++;
   const text = original.slice(start, original.length - tail);
-  return { digest: digestOf(stripped), start, end: stripped.length - tail, text };
+  return { digest: sha256(stripped), start, end: stripped.length - tail, text };
 }
 
 /** Text that the user has edited since stays as it is. */
 export function applyUndo(stripped: string, undo: Undo | undefined): string {
-  return undo?.digest === digestOf(stripped) ? splice(stripped, undo, undo.text) : stripped;
+  return undo?.digest === sha256(stripped) ? splice(stripped, undo, undo.text) : stripped;
 }

@@ -2,7 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Agent } from "../../agents/agent.ts";
 import { homeOf } from "../../agents/home.ts";
-import { CrewLoopError, systemCode } from "../../base/errors.ts";
+import { CrewLoopError, unlessSystemError } from "../../base/errors.ts";
 import { readSource } from "../../base/source-file.ts";
 import { HOOK_BUNDLE, hookedEvents } from "../../guard/setup.ts";
 import { type Scope, showPath } from "../scope.ts";
@@ -42,12 +42,8 @@ export class HookSite {
 
   /** Whether the file mentions our hooks. It need not parse. */
   isMarked(): boolean {
-    try {
-      return statSync(this.path).isFile() && readFileSync(this.path).includes(markOf(this.agent));
-    } catch (error) {
-      if (systemCode(error)) return false;
-      throw error;
-    }
+    const content = unlessSystemError(() => statSync(this.path).isFile() && readFileSync(this.path));
+    return content ? content.includes(markOf(this.agent)) : false;
   }
 
   read(): string | undefined {

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { posix } from "node:path";
+import { sha256 } from "../../base/digest.ts";
 
 export interface Site {
   /** The origin that the site is published at. */
@@ -32,7 +32,7 @@ export function rootOf({ ownsRoot, route }: Site): string {
 }
 
 export function digest(content: string | Uint8Array): string {
-  return createHash("sha256").update(content).digest("hex").slice(0, 12);
+  return sha256(content).slice(0, 12);
 }
 
 /**

@@ -1,5 +1,6 @@
 import { join, posix } from "node:path";
 import { agents } from "../../agents/registry.ts";
+import { realPath } from "../../base/locations.ts";
 import { packageRoot } from "../../base/package.ts";
 import { isInside, relativePosix } from "../../base/paths.ts";
 import { compareText, printable } from "../../base/words.ts";
@@ -8,7 +9,6 @@ import { crewsOf } from "../../crew/load.ts";
 import { inFlowOrder } from "../../crew/wording.ts";
 import { estimateTokens } from "../../skill/tokens.ts";
 import { loadProject } from "../../validate/project.ts";
-import { realPath } from "../../validate/shipped/policy.ts";
 import type { Entry, FilePage, FlowPage, IndexPage, SearchSource, SkillPage } from "../model.ts";
 import type { MarkdownPlugins } from "../options.ts";
 import { IndexWriter } from "../search/index-writer.ts";

@@ -1,12 +1,13 @@
 import { isUtf8 } from "node:buffer";
 import { basename, extname, join } from "node:path";
+import { realPath } from "../../base/locations.ts";
 import { isInside, relativePosix } from "../../base/paths.ts";
 import type { BundleFile } from "../../bundle/bundle.ts";
 import type { Disk } from "../../skill/disk.ts";
 import { resolveLink } from "../../skill/links.ts";
 import { isMarkdown } from "../../skill/pages.ts";
 import type { Skill } from "../../skill/skill.ts";
-import { realDirOf, realPath } from "../../validate/shipped/policy.ts";
+import { realDirOf } from "../../validate/shipped/policy.ts";
 import { digest, OWN, ownFile, pageAddress, type Site, stepFor, uniqueSteps } from "./addresses.ts";
 import type { Resolver, Target } from "./links.ts";
 import type { Output } from "./output.ts";

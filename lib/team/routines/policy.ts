@@ -1,7 +1,8 @@
-import { createHash } from "node:crypto";
 import picomatch from "picomatch";
+import { sha256 } from "../../base/digest.ts";
 import { CrewLoopError } from "../../base/errors.ts";
 import { code, compareText } from "../../base/words.ts";
+import { isLoopback } from "../workspace/settings.ts";
 import type { RoutineFile } from "./routine.generated.ts";
 
 export type Policy = RoutineFile["policy"];
@@ -51,10 +52,8 @@ export function allowsUrl({ site_origin, allowed_url_paths = [] }: Policy, url: 
 }
 
 /** Whether traffic to this address is encrypted or stays on this machine. */
-export function isPrivateTransport({ protocol, hostname }: URL): boolean {
-  return (
-    protocol === "https:" || (protocol === "http:" && ["127.0.0.1", "[::1]", "localhost"].includes(hostname))
-  );
+export function isPrivateTransport(url: URL): boolean {
+  return url.protocol === "https:" || (url.protocol === "http:" && isLoopback(url));
 }
 
 /** Refuses what the schema cannot: settings that contradict each other. */
@@ -85,5 +84,5 @@ export function digestOf(value: unknown): string {
       ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => compareText(a, b)))
       : part,
   );
-  return createHash("sha256").update(text).digest("hex");
+  return sha256(text);
 }

@@ -1,8 +1,7 @@
 // What a person can ask, from the command line or the dashboard. No agent's token leads here.
 
 import { rmSync } from "node:fs";
-import { CrewLoopError } from "../../base/errors.ts";
-import { checkInput, refuseCredentials, type TOOL_PREFIX } from "../workspace/calls.ts";
+import { checkRequest, type TOOL_PREFIX } from "../workspace/calls.ts";
 import type { Store } from "../workspace/store.ts";
 import { type Effect, effectsOf } from "./effects/effect.ts";
 import {
@@ -74,12 +73,6 @@ const HANDLERS = {
 } satisfies { [Name in RequestName]: (input: RequestInput<Name>, store: Store) => unknown };
 
 export function answerAboutRoutines(store: Store, name: string, input: unknown): object {
-  if (!Object.hasOwn(HANDLERS, name))
-    throw new CrewLoopError(
-      `The server knows no request "${name}".`,
-      "After an upgrade, restart it with `crewloop workspace stop`.",
-    );
-  checkInput(checkRoutineCalls, name, input);
-  refuseCredentials(input);
+  checkRequest(HANDLERS, checkRoutineCalls, name, input);
   return store.transaction(() => HANDLERS[name as RequestName](input as never, store));
 }

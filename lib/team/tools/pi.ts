@@ -1,7 +1,7 @@
 // The Pi extension. `pi install` finds it by the `pi.extensions` key of package.json.
 
-import { createHash } from "node:crypto";
 import { type ExtensionApi, type Model, openAICompletionsApi, type Stream } from "@earendil-works/pi-ai";
+import { sha256 } from "../../base/digest.ts";
 import { PI_FLAG } from "../workspace/addresses.ts";
 import { callTool, isLocalUrl } from "./call.ts";
 import { CATALOGUE } from "./catalogue.ts";
@@ -23,7 +23,7 @@ export default function crewloop(pi: ExtensionApi): void {
 /** Names a request by its bytes, so that the proxy knows it if it ever comes again. */
 const fetchWithIdentity: typeof fetch = (address, request) => {
   const headers = new Headers(request?.headers);
-  headers.set("idempotency-key", createHash("sha256").update(String(request?.body)).digest("hex"));
+  headers.set("idempotency-key", sha256(String(request?.body)));
   return fetch(address, { ...request, headers });
 };
 

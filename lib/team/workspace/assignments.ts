@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { agentById } from "../../agents/registry.ts";
+import { sha256 } from "../../base/digest.ts";
 import { CrewLoopError } from "../../base/errors.ts";
-import { found, sha256, type Writer } from "./rows.ts";
+import { found, type Writer } from "./rows.ts";
 import { credentialsOf, providerSettings } from "./settings.ts";
 import { type Store, timestamp } from "./store.ts";
 import { readTask, updateTask } from "./tasks.ts";

@@ -41,3 +41,20 @@ export function refuseCredentials(input: unknown): void {
     }
   }
 }
+
+/** Checks a person's request, whose handler must be among `handlers`. */
+export function checkRequest(
+  handlers: object,
+  check: SchemaCheck<unknown>,
+  name: string,
+  input: unknown,
+): void {
+  if (!Object.hasOwn(handlers, name)) {
+    throw new CrewLoopError(
+      `The server knows no request "${name}".`,
+      "After an upgrade, restart it with `crewloop workspace stop`.",
+    );
+  }
+  checkInput(check, name, input);
+  refuseCredentials(input);
+}

@@ -1,7 +1,8 @@
+import { sha256 } from "../../base/digest.ts";
 import { CrewLoopError } from "../../base/errors.ts";
 import type { Claim } from "./assignments.ts";
 import { WORKSPACE_LIMITS } from "./limits.ts";
-import { found, type Provenance, provenance, sha256 } from "./rows.ts";
+import { found, type Provenance, provenance } from "./rows.ts";
 import { senderOf } from "./settings.ts";
 import { type Store, timestamp, type Value } from "./store.ts";
 import type { WorkspaceCalls } from "./workspace.generated.ts";

@@ -1,9 +1,10 @@
 // Managed inference: Chat Completions requests, passed to the one endpoint that a person configured.
 
 import { createParser } from "eventsource-parser";
+import { sha256 } from "../../base/digest.ts";
 import { CrewLoopError } from "../../base/errors.ts";
+import { parseJsonObject } from "../../base/json.ts";
 import { type Bearer, checkClaim, readAssignment } from "./assignments.ts";
-import { sha256 } from "./rows.ts";
 import { providerSettings } from "./settings.ts";
 import type { Store } from "./store.ts";
 import { describeUsage } from "./wording.ts";
@@ -29,16 +30,8 @@ export interface ModelCall {
   signal: AbortSignal;
 }
 
-function parseJson(text: string): Record<string, unknown> | undefined {
-  try {
-    return JSON.parse(text) ?? undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 function parseRequest(body: string): ChatRequest {
-  const request = parseJson(body) as ChatRequest | undefined;
+  const request = parseJsonObject(body) as ChatRequest | undefined;
   const limits = [request?.max_tokens ?? 1, request?.max_completion_tokens ?? 1];
   const isBounded = limits.every((limit) => Number.isInteger(limit) && limit > 0);
   // Several choices, or a list of models to fall back on, would slip past the budget.
@@ -153,6 +146,6 @@ export async function proxyModel({ store, env }: Workspace, call: ModelCall): Pr
 }
 
 function tokensIn(json: string): number | undefined {
-  const total = (parseJson(json)?.usage as { total_tokens?: unknown } | undefined)?.total_tokens;
+  const total = (parseJsonObject(json)?.usage as { total_tokens?: unknown } | undefined)?.total_tokens;
   return Number.isSafeInteger(total) && Number(total) > 0 ? Number(total) : undefined;
 }

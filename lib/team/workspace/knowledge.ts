@@ -1,8 +1,9 @@
-import { realpathSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { isAbsolute, join, resolve } from "node:path";
 import { setImmediate as yieldToOthers } from "node:timers/promises";
-import { CrewLoopError, systemCode } from "../../base/errors.ts";
+import { CrewLoopError } from "../../base/errors.ts";
+import { realPath } from "../../base/locations.ts";
 import { isInside, relativePosix } from "../../base/paths.ts";
 import { readSource } from "../../base/source-file.ts";
 import { stateFolder } from "../../base/state.ts";
@@ -35,14 +36,6 @@ function sourceNamed(store: Store, name: string): Source {
     `approved source "${name}"`,
     help,
   );
-}
-
-function realPath(path: string): string | undefined {
-  try {
-    return realpathSync.native(path);
-  } catch (error) {
-    if (!systemCode(error)) throw error;
-  }
 }
 
 export function approveSource(store: Store, name: string, folder: string): Source {

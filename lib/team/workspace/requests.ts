@@ -1,8 +1,7 @@
 // What a person can ask, from the command line or the dashboard. No agent's token leads here.
 
-import { CrewLoopError } from "../../base/errors.ts";
 import { assignmentsOf, claimTask, finishAssignment, releaseTask, renewAssignment } from "./assignments.ts";
-import { checkInput, refuseCredentials, type TOOL_PREFIX } from "./calls.ts";
+import { checkRequest, type TOOL_PREFIX } from "./calls.ts";
 import {
   checkpointsOf,
   handOff,
@@ -89,13 +88,6 @@ const HANDLERS = {
 } satisfies { [Name in RequestName]: (input: RequestInput<Name>, workspace: Workspace) => unknown };
 
 export async function answerPerson(workspace: Workspace, name: string, input: unknown): Promise<object> {
-  if (!Object.hasOwn(HANDLERS, name)) {
-    throw new CrewLoopError(
-      `The server knows no request "${name}".`,
-      "After an upgrade, restart it with `crewloop workspace stop`.",
-    );
-  }
-  checkInput(checkWorkspaceCalls, name, input);
-  refuseCredentials(input);
+  checkRequest(HANDLERS, checkWorkspaceCalls, name, input);
   return workspace.store.transaction(() => HANDLERS[name as RequestName](input as never, workspace));
 }

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { CrewLoopError } from "../../base/errors.ts";
 import { timestamp } from "./store.ts";
 
@@ -10,10 +9,6 @@ export const PERSON: Writer = { author: "person", task: null, assignment: null }
 
 export function provenance({ author, task, assignment }: Writer): Provenance {
   return { author, task, assignment, created_at: timestamp() };
-}
-
-export function sha256(text: string): string {
-  return createHash("sha256").update(text).digest("hex");
 }
 
 export function found<Row>(row: Row | undefined, what: string, help: string): Row {

@@ -2,12 +2,12 @@ import { statSync } from "node:fs";
 import { PROVIDER_KEYS } from "../../agents/agent.ts";
 import { allowedEnvironment } from "../../agents/environment.ts";
 import { type AgentOptions, type AgentResult, runAgent, type Tool } from "../../agents/run.ts";
+import { sha256 } from "../../base/digest.ts";
 import { truncate } from "../../base/words.ts";
 import { redact } from "../../secrets/credentials.ts";
 import { AGENT_ROOT, MCP_NAME, MODEL_PATH, PI_FLAG } from "./addresses.ts";
 import type { Assignment, Grant } from "./assignments.ts";
 import type { Ask } from "./requests.ts";
-import { sha256 } from "./rows.ts";
 
 const RENEW_MS = 2000;
 

@@ -1,12 +1,11 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { writeTree } from "../../base/file-tree.ts";
 import { MIGRATIONS } from "../../server/workspace-routes.ts";
 import { tempTree } from "../../testing/cli.ts";
-import { launchWorkspace, standIn } from "../../testing/workspace.ts";
-import { own } from "./owner.ts";
+import { launchWorkspace } from "../../testing/workspace.ts";
 import { Store } from "./store.ts";
+import { openWorkspace } from "./workspace.ts";
 
 test("a server killed during writes loses nothing that it acknowledged, and keeps nothing by half", async () => {
   const home = tempTree();
@@ -66,18 +65,13 @@ test("migrations run once and whole, and a newer or damaged file is left as it i
   expect(readFileSync(path, "utf8")).toBe(junk);
 });
 
-test("of servers that start together one owns the workspace, and a dead one's mark stops nobody", async () => {
-  const folder = tempTree();
-  const ports = [];
-  for (let n = 0; n < 3; n++) ports.push(Number(new URL(await standIn(() => {})).port));
-  // One process is gone, and the other's id is in use again, on the port that is now ours.
-  writeTree(folder, { [`owners/99999999-${ports[1]}`]: "", [`owners/${process.ppid}-${ports[0]}`]: "" });
-  (await own(folder, ports[0]))();
+test("a workspace that another server has open is refused, also if that is an older server", async () => {
+  const folder = tempTree({ [`owners/${process.ppid}-4000`]: "" });
+  await expect(openWorkspace({ migrations: MIGRATIONS, folder })).rejects.toThrow(
+    `Another server, process ${process.ppid},`,
+  );
+  // Older than the process that now has its id.
+  utimesSync(join(folder, `owners/${process.ppid}-4000`), 0, 0);
+  await (await openWorkspace({ migrations: MIGRATIONS, folder })).close();
   expect(readdirSync(join(folder, "owners"))).toEqual([]);
-
-  const results = await Promise.allSettled(ports.map((port) => own(folder, port)));
-  expect(results.map(({ reason }) => reason?.message ?? "owns").sort()).toEqual([
-    ...Array(2).fill(expect.stringContaining("Another server")),
-    "owns",
-  ]);
 });

@@ -149,7 +149,7 @@ test("one agent holds a task, until it ends or its lease lapses; no token is sto
 });
 
 test("a tool that has waited can write only by checking its claim again", async () => {
-  const workspace = await openWorkspace({ port: 1, migrations: WORKSPACE_MIGRATIONS, folder: tempTree() });
+  const workspace = await openWorkspace({ migrations: WORKSPACE_MIGRATIONS, folder: tempTree() });
   onTestFinished(() => workspace.close());
   const { store } = workspace;
   const write = () => createTask(store, PERSON, { title: "Late" });

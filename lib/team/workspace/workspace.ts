@@ -1,7 +1,9 @@
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { CrewLoopError } from "../../base/errors.ts";
+import { ProcessLock } from "../../base/lock.ts";
 import { stateFolder } from "../../base/state.ts";
 import { settleInterruptedSends } from "./emails.ts";
-import { own } from "./owner.ts";
 import { type Migration, Store } from "./store.ts";
 
 /** The open workspace, in the one server that hosts it. */
@@ -15,22 +17,27 @@ export interface Workspace {
 }
 
 export interface WorkspaceOptions {
-  /** The port that this server already listens on. */
-  port: number;
   migrations: readonly Migration[];
   folder?: string;
   env?: NodeJS.ProcessEnv;
 }
 
 export async function openWorkspace({
-  port,
   migrations,
   folder = join(stateFolder({ create: true }), "workspace"),
   env = process.env,
 }: WorkspaceOptions): Promise<Workspace> {
-  const letGo = await own(folder, port);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const lock = new ProcessLock(join(folder, "owners"));
+  await lock.acquire({
+    timeoutError: (pid) =>
+      new CrewLoopError(
+        `Another server, process ${pid}, has the workspace open.`,
+        "End that process, then try again.",
+      ),
+  });
   const store = await Store.open(join(folder, "workspace.db"), migrations).catch((error: unknown) => {
-    letGo();
+    lock.release();
     throw error;
   });
   settleInterruptedSends(store);
@@ -45,7 +52,7 @@ export async function openWorkspace({
     async close() {
       while (unfinished.size > 0) await Promise.allSettled(unfinished);
       store.close();
-      letGo();
+      lock.release();
     },
   };
 }

@@ -12,18 +12,8 @@ export function formatGithub(report: Report): string {
   return `${[...report.findings.map(annotation), ...summarise(report).map(printable)].join("\n")}\n`;
 }
 
-function annotation({
-  rule,
-  severity,
-  file,
-  line,
-  column,
-  endLine,
-  endColumn,
-  message,
-  help,
-  steps = [],
-}: Finding): string {
+function annotation(finding: Finding): string {
+  const { rule, severity, file, line, column, endLine, endColumn, message, help, steps = [] } = finding;
   // GitHub takes columns only for an annotation on one line.
   const range = endLine === line ? `col=${column},endColumn=${endColumn}` : `endLine=${endLine}`;
   const properties = `file=${escapeProperty(file)},line=${line},${range},title=${escapeProperty(rule)}`;

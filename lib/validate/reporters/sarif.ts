@@ -25,18 +25,8 @@ export function formatSarif({ findings }: Report): string {
   return `${JSON.stringify(log, null, 2)}\n`;
 }
 
-function toResult({
-  rule,
-  severity,
-  file,
-  line,
-  column,
-  endLine,
-  endColumn,
-  message,
-  help,
-  steps = [],
-}: Finding): object {
+function toResult(finding: Finding): object {
+  const { rule, severity, file, line, column, endLine, endColumn, message, help, steps = [] } = finding;
   // SARIF reads `{0}` as a placeholder and `[text](target)` as a link.
   const text = [message, ...steps, help].join("\n").replace(/[{}]/g, "$&$&").replace(/[[\]]/g, "\\$&");
   return {

@@ -1,13 +1,14 @@
 import { basename, dirname, join, posix, sep } from "node:path";
 import { CrewLoopError, systemCode } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
+import { realPath } from "../../base/locations.ts";
 import { diskKey, isInside, relativePosix } from "../../base/paths.ts";
 import { compareText, formatNumber } from "../../base/words.ts";
 import { hasSkillName, SKILL_FILE } from "../../skill/discover.ts";
 import { type Disk, type EntryKind, followLink } from "../../skill/disk.ts";
 import type { Skill } from "../../skill/skill.ts";
 import { Member, readStored, type Stored } from "./member.ts";
-import { type Policy, REASONS, realDirOf, realPath } from "./policy.ts";
+import { type Policy, REASONS, realDirOf } from "./policy.ts";
 
 /** Files from elsewhere in the collection keep their arrangement below this folder of the skill. */
 const BORROWED = "bundled";

@@ -1,7 +1,7 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
-import { systemCode } from "../../base/errors.ts";
+import { realPath } from "../../base/locations.ts";
 import { ancestors, isInside, relativePosix } from "../../base/paths.ts";
 import { isDraft } from "../../base/write-file.ts";
 import { isSecretFile } from "../../secrets/files.ts";
@@ -135,14 +135,4 @@ export class Policy {
 
 export function realDirOf(skill: Skill): string {
   return skill.location?.realDir ?? skill.dir;
-}
-
-/** Nothing when the path is missing, dangles or loops. */
-export function realPath(path: string): string | undefined {
-  try {
-    return path.includes("\0") ? undefined : realpathSync.native(path);
-  } catch (error) {
-    if (!systemCode(error)) throw error;
-    return undefined;
-  }
 }

@@ -1,6 +1,6 @@
-import { execFile } from "node:child_process";
 import { allowedEnvironment } from "../../../agents/environment.ts";
-import { CrewLoopError, systemCode } from "../../../base/errors.ts";
+import { CrewLoopError } from "../../../base/errors.ts";
+import { runGit, settingVariables } from "../../../base/git.ts";
 import { ROUTINE_LIMITS } from "../limits.ts";
 import { type Connection, gitLogin, quotable } from "./connection.ts";
 
@@ -34,8 +34,6 @@ export function httpStatusOf({ message }: Error): number | undefined {
 
 const NOWHERE = "/dev/null";
 const SETTINGS = {
-  "core.hooksPath": NOWHERE,
-  "core.fsmonitor": "false",
   "core.attributesFile": NOWHERE,
   "core.excludesFile": NOWHERE,
   "credential.helper": "",
@@ -50,7 +48,7 @@ const SETTINGS = {
  * Runs git without the user's or the system's configuration, which is where a filter or helper would be named.
  * The credential goes in the environment, so it is in no file and no argument list.
  */
-export function git(args: string[], { cwd, input, env, remote }: GitOptions): Promise<Buffer> {
+export async function git(args: string[], { cwd, input, env, remote }: GitOptions): Promise<Buffer> {
   const settings = Object.entries(SETTINGS);
   if (remote) {
     // Plain http is for loopback alone, and a proxy would take the credential off this machine.
@@ -59,37 +57,23 @@ export function git(args: string[], { cwd, input, env, remote }: GitOptions): Pr
     for (const header of [`Authorization: Basic ${gitLogin(remote)}`, "Connection: close"])
       settings.push(["http.extraHeader", header]);
   }
-  const environment = {
-    ...allowedEnvironment(),
-    ...env,
-    LC_ALL: "C",
-    GIT_CONFIG_GLOBAL: NOWHERE,
-    GIT_CONFIG_NOSYSTEM: "1",
-    GIT_TERMINAL_PROMPT: "0",
-    GIT_CONFIG_COUNT: String(settings.length),
-    ...Object.fromEntries(
-      settings.flatMap(([key, value], index) => [
-        [`GIT_CONFIG_KEY_${index}`, key],
-        [`GIT_CONFIG_VALUE_${index}`, value],
-      ]),
-    ),
-  };
-  const limits = { timeout: ROUTINE_LIMITS.gitMs, maxBuffer: 2 * ROUTINE_LIMITS.uploadBytes };
-  return new Promise((resolve, reject) => {
-    const child = execFile(
-      "git",
-      args,
-      { cwd, env: environment, encoding: "buffer", ...limits },
-      (error, stdout, stderr) => {
-        if (!error) return resolve(stdout);
-        if (systemCode(error))
-          return reject(new CrewLoopError("Git could not be started.", "Install git 2.32 or later."));
-        const words = String(stderr).replace(ASKED_FOR_LOGIN, TOKEN_REFUSED).trim();
-        const cause = (remote ? quotable(words, remote) : words.slice(-400)) || "it was stopped";
-        reject(new GitError(`git ${args[0]} failed: ${cause}`, String(stdout)));
-      },
-    );
-    // If git ends without reading, its status says why.
-    child.stdin?.on("error", () => {}).end(input);
+  const { isOk, stdout, stderr } = await runGit(args, {
+    cwd,
+    input,
+    inherit: allowedEnvironment(),
+    env: {
+      ...env,
+      LC_ALL: "C",
+      GIT_CONFIG_GLOBAL: NOWHERE,
+      GIT_CONFIG_NOSYSTEM: "1",
+      GIT_TERMINAL_PROMPT: "0",
+      ...settingVariables(settings),
+    },
+    timeout: ROUTINE_LIMITS.gitMs,
+    maxBytes: 2 * ROUTINE_LIMITS.uploadBytes,
   });
+  if (isOk) return stdout;
+  const words = stderr.replace(ASKED_FOR_LOGIN, TOKEN_REFUSED);
+  const cause = (remote ? quotable(words, remote) : words.slice(-400)) || "it was stopped";
+  throw new GitError(`git ${args[0]} failed: ${cause}`, String(stdout));
 }
