@@ -109,13 +109,13 @@ export function readSource(path: string): SourceFile {
 }
 
 /** `size` is that of the whole file, when `bytes` is only its start. */
-export function decodeSource(path: string, bytes: Buffer, size: number = bytes.length): SourceFile {
+export function decodeSource(path: string, bytes: Uint8Array, size: number = bytes.length): SourceFile {
   if (bytes.length > LIMITS.fileBytes) {
     const reason = `has ${formatNumber(size)} bytes, over the limit of ${formatNumber(LIMITS.fileBytes)}`;
     return new SourceFile(path, "", { kind: "too-large", reason });
   }
   const fault = isUtf8(bytes) ? undefined : ({ kind: "encoding", reason: "is not UTF-8 text" } as const);
-  return new SourceFile(path, bytes.toString(), fault);
+  return new SourceFile(path, Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString(), fault);
 }
 
 /** Applies edits in text order. One that overlaps an earlier edit is left out. */
