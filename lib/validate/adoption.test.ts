@@ -111,8 +111,10 @@ describe("the baseline", () => {
   test("is never silently skipped", () => {
     const cwd = adopted();
     writeFileSync(join(cwd, "crewloop.baseline.json"), "<<<<<<< ours\n");
-    expect(() => brief(cwd)).toThrow(/Cannot read the baseline/);
+    expect(() => brief(cwd)).toThrow(/Cannot read .*crewloop\.baseline\.json/);
     rmSync(join(cwd, "crewloop.baseline.json"));
-    expect(() => brief(cwd, { baseline: "crewloop.baseline.json" })).toThrow(/Cannot read the baseline/);
+    expect(() => brief(cwd, { baseline: "crewloop.baseline.json" })).toThrow(
+      /Cannot read .*crewloop\.baseline\.json/,
+    );
   });
 });
