@@ -8,12 +8,12 @@ import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { isCrewLoopError } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
 import { packageRoot } from "../base/package.ts";
-import type { Workspace } from "../team/workspace/workspace.ts";
 import { type Access, isAddressedToUs } from "./access.ts";
 import { activityRoutes } from "./activity-routes.ts";
 import { craftRoutes } from "./craft-routes.ts";
 import { PROOF_PATH } from "./proof.ts";
 import type { Failure } from "./protocol.ts";
+import type { WorkspaceHost } from "./workspace-host.ts";
 import { workspaceRoutes } from "./workspace-routes.ts";
 
 const SELF = ["'self'"];
@@ -48,7 +48,11 @@ function tokenOf(context: Context): string | undefined {
 }
 
 /** Every route. Those under `/api` need the user's token or a browser's; a `CrewLoopError` thrown in any is answered with 400. */
-export function createApp(access: Access, workspace: Workspace): Hono<{ Bindings: HttpBindings }> {
+export function createApp(
+  access: Access,
+  host: WorkspaceHost,
+  requestStop: () => void,
+): Hono<{ Bindings: HttpBindings }> {
   const app = new Hono<{ Bindings: HttpBindings }>();
 
   app.use(
@@ -97,8 +101,14 @@ export function createApp(access: Access, workspace: Workspace): Hono<{ Bindings
       ? context.json({ ticket: access.issueTicket() })
       : refuse(context, 403, "A browser cannot make a sign-in link.", SIGN_IN_HELP),
   );
+  app.post("/api/stop", async (context) => {
+    if (!access.isOwner(tokenOf(context)))
+      return refuse(context, 403, "A browser cannot stop the server.", "Run `crewloop workspace stop`.");
+    context.env.outgoing.once("close", requestStop);
+    return context.json({ routines: await host.routines() });
+  });
   app.route("/api", activityRoutes);
-  app.route("/", workspaceRoutes(workspace));
+  app.route("/", workspaceRoutes(host));
   app.route("/api", craftRoutes);
 
   app.notFound((context) =>

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CrewLoopError } from "../base/errors.ts";
 import { packageRoot } from "../base/package.ts";
+import { isAlive } from "../base/processes.ts";
 import { stateFolder } from "../base/state.ts";
 import { REQUESTS_PATH } from "../team/workspace/addresses.ts";
 import type { Ask } from "../team/workspace/requests.ts";
@@ -19,12 +20,15 @@ const POLL_MS = 25;
 export async function ensureServer(): Promise<RunningServer> {
   const running = await findServer();
   if (running) return running;
-  if (process.env.CREWLOOP_DASHBOARD_PORT) return launch();
+  if (process.env.CREWLOOP_DASHBOARD_PORT) return startInBackground();
   // After a crash, agents that are still at work know the old port.
-  return launch(readRecord()?.port).catch(() => launch(0));
+  return startInBackground(readRecord()?.port).catch(() => startInBackground(0));
 }
 
-async function launch(port?: number): Promise<RunningServer> {
+/** Set for a server that has no terminal. It ends on a signal, and starts no other in its place. */
+export const BACKGROUND_VARIABLE = "CREWLOOP_SERVER_IN_BACKGROUND";
+
+export async function startInBackground(port?: number): Promise<RunningServer> {
   const folder = stateFolder({ create: true });
   const logPath = join(folder, "server.log");
   const log = openSync(logPath, "a", 0o600);
@@ -33,7 +37,7 @@ async function launch(port?: number): Promise<RunningServer> {
   // Its standard output holds a sign-in link, which belongs in no file.
   const child = spawn(process.execPath, [join(packageRoot, "dist/cli/main.cjs"), ...args], {
     cwd: folder,
-    env: { ...process.env, CREWLOOP_HOME: folder },
+    env: { ...process.env, CREWLOOP_HOME: folder, [BACKGROUND_VARIABLE]: "1" },
     detached: true,
     windowsHide: true,
     stdio: ["ignore", "ignore", log],
@@ -55,13 +59,19 @@ async function launch(port?: number): Promise<RunningServer> {
   );
 }
 
-/** Stops the server and waits until it has let go of the workspace. False if none ran. */
-export async function stopServer(): Promise<boolean> {
+/** Stops the server and waits until it has closed the workspace. `routines` are those that it was running. */
+export async function stopServer(): Promise<{ stopped: boolean; routines: string[] }> {
   const server = await findServer();
-  if (!server) return false;
-  process.kill(server.pid, "SIGTERM");
-  // Windows ends a process at once, and leaves it no time to take its record back.
-  const isUp = (): boolean => process.platform !== "win32" && readRecord()?.pid === server.pid;
+  if (!server) return { stopped: false, routines: [] };
+  const { routines } = await callServer<{ routines: string[] }>(server, "/api/stop", {
+    method: "POST",
+  }).catch(() => {
+    // A server from before an upgrade may not have this route.
+    process.kill(server.pid, "SIGTERM");
+    return { routines: [] };
+  });
+  // On Windows a signal ends a process at once, and leaves its record behind.
+  const isUp = (): boolean => readRecord()?.pid === server.pid && isAlive(server.pid);
   for (const deadline = Date.now() + PATIENCE_MS; isUp(); await sleep(POLL_MS)) {
     if (Date.now() < deadline) continue;
     throw new CrewLoopError(
@@ -69,7 +79,7 @@ export async function stopServer(): Promise<boolean> {
       "It ends once the email that it is sending has gone or failed.",
     );
   }
-  return true;
+  return { stopped: true, routines };
 }
 
 /** Asks the workspace as the user. The server is found anew each time, so a long run outlasts its restart. */

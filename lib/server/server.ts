@@ -3,13 +3,14 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { CrewLoopError, systemCode } from "../base/errors.ts";
-import { Scheduler } from "../team/routines/scheduler.ts";
+import { ProcessLock } from "../base/lock.ts";
+import { stateFolder } from "../base/state.ts";
 import { Access, LOOPBACK, newSecret } from "./access.ts";
 import { createApp } from "./app.ts";
 import { type RunningServer, urlOf } from "./client.ts";
 import { readRecord, writeRecord } from "./record.ts";
 import { createEventStream } from "./stream.ts";
-import { hostWorkspace } from "./workspace-routes.ts";
+import { WorkspaceHost } from "./workspace-host.ts";
 
 const PORT_FAULTS: Record<string, string> = {
   EADDRINUSE: "is taken by another program",
@@ -17,11 +18,12 @@ const PORT_FAULTS: Record<string, string> = {
 };
 
 export interface StartedServer extends RunningServer {
-  stop(): Promise<void>;
+  /** Gives the routines that still need a server. */
+  stop(): Promise<string[]>;
 }
 
-/** Listens on loopback and records itself for `findServer`. Port 0 takes any that is free. */
-export async function startServer(port: number): Promise<StartedServer> {
+/** Listens on loopback and records itself for `findServer`. Port 0 takes any that is free. `requestStop` is called for `workspace stop`. */
+export async function startServer(port: number, requestStop: () => void = () => {}): Promise<StartedServer> {
   const earlier = readRecord();
   const token = earlier && !earlier.isExposed ? earlier.token : newSecret();
   const access = new Access(token);
@@ -38,33 +40,44 @@ export async function startServer(port: number): Promise<StartedServer> {
     );
   });
   const record = { token, port: (server.address() as AddressInfo).port, pid: process.pid };
-  // Who owns the workspace is settled by who listens, so it opens second, and early requests wait for it.
-  const hosting = hostWorkspace();
-  const app = hosting.then((workspace) => createApp(access, workspace));
-  const respond: Parameters<typeof getRequestListener>[0] = async (...args) => (await app).fetch(...args);
-  server.on("request", getRequestListener(respond, { overrideGlobalObjects: false }));
+  const host = new WorkspaceHost(record.port);
+  const lock = new ProcessLock(stateFolder({ create: true }), "server.");
   try {
-    await app;
+    const app = createApp(access, host, requestStop);
+    server.on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+    // Servers that start together on different ports must not both record themselves.
+    await lock.acquire({
+      timeoutError: (pid) =>
+        new CrewLoopError(
+          `Another server is running, as process ${pid}.`,
+          "End that process, then try again.",
+        ),
+    });
     writeRecord(record);
   } catch (error) {
     server.close().closeAllConnections();
     throw error;
   }
-  const scheduler = new Scheduler(await hosting, urlOf(record.port));
+  await host.resumeSchedules().catch(({ message, help = "" }: CrewLoopError) => {
+    console.error(
+      `crewloop: ${message}\n${help}\nNo routine runs until then. The activity page still works.`,
+    );
+  });
   return {
     url: urlOf(record.port),
     token,
     pid: record.pid,
     async stop() {
       stream.close();
-      scheduler.stop();
       // The port is given up last, as it is the sign that the workspace is still in use.
       server.removeAllListeners("request").on("request", ({ socket }) => socket.destroy());
       server.closeAllConnections();
-      await (await hosting).close();
+      const routines = await host.close();
+      lock.release();
       server.close().closeAllConnections();
       await once(server, "close");
       if (readRecord()?.pid === record.pid) writeRecord({ token });
+      return routines;
     },
   };
 }

@@ -1,9 +1,17 @@
 // For the tests and the benchmark, so it imports no test runner.
 
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { packageRoot } from "../base/package.ts";
+
+const CLI = join(packageRoot, "dist/cli/main.cjs");
+
+/** Runs `crewloop workspace stop`, and gives what it printed. */
+export async function stopServerOf(env: NodeJS.ProcessEnv): Promise<string> {
+  return (await promisify(execFile)(process.execPath, [CLI, "workspace", "stop"], { env })).stdout;
+}
 
 export interface Dashboard {
   url: string;
@@ -20,7 +28,7 @@ export async function launchDashboard(
   env: NodeJS.ProcessEnv,
   args: string[] = ["--no-open", "--port", "0"],
 ): Promise<Dashboard> {
-  const child = spawn(process.execPath, [join(packageRoot, "dist/cli/main.cjs"), "dashboard", ...args], {
+  const child = spawn(process.execPath, [CLI, "dashboard", ...args], {
     env,
   });
   const exited = once(child, "close");

@@ -63,7 +63,7 @@ function useHome(env: Record<string, string>): string {
 export async function testWorkspace(env: Record<string, string> = {}): Promise<TestWorkspace> {
   const home = useHome(env);
   const server = await startServer(0);
-  onTestFinished(() => server.stop());
+  onTestFinished(async () => void (await server.stop()));
   return clientOf(server, home);
 }
 

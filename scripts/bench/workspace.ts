@@ -1,12 +1,9 @@
-import { readFileSync } from "node:fs";
-import { basename, join } from "node:path";
-import { build, type Plugin } from "esbuild";
-import { packageRoot } from "../../lib/base/package.ts";
+import { join } from "node:path";
 import { saveMemory, searchMemory } from "../../lib/team/workspace/memory.ts";
 import { WORKSPACE_MIGRATIONS } from "../../lib/team/workspace/migrations.ts";
 import { PERSON } from "../../lib/team/workspace/rows.ts";
 import { Store } from "../../lib/team/workspace/store.ts";
-import { against, median, printTable, race, type Suite } from "./suite.ts";
+import { against, median, printTable, type Suite } from "./suite.ts";
 
 const SIZES = [10_000, 100_000];
 /** The entries that a selective query finds, at either size. */
@@ -61,57 +58,4 @@ async function benchSearch(scratch: string): Promise<void> {
   for (const store of stores) store.close();
 }
 
-const DECLARATION = /const workspace = program.*?commands\/mcp\.ts"\)\)\);/s;
-
-/** The command line's entry, with or without the workspace. Both load the same built commands. */
-async function buildEntry(outfile: string, hasWorkspace: boolean): Promise<string> {
-  const variant: Plugin = {
-    name: "variant",
-    setup(bundler) {
-      bundler.onResolve({ filter: /^\.\/commands\// }, ({ path }) => ({
-        path: join(packageRoot, "dist/cli", `${basename(path, ".ts")}.cjs`),
-        external: true,
-      }));
-      bundler.onLoad({ filter: /cli[\\/]program\.ts$/ }, ({ path }) => {
-        const source = readFileSync(path, "utf8");
-        if (!DECLARATION.test(source))
-          throw new Error(`${path} no longer declares the workspace as expected.`);
-        return { contents: hasWorkspace ? source : source.replace(DECLARATION, ""), loader: "ts" };
-      });
-    },
-  };
-  await build({
-    entryPoints: [join(packageRoot, "lib/cli/main.ts")],
-    outfile,
-    bundle: true,
-    minify: true,
-    platform: "node",
-    supported: { "dynamic-import": false },
-    define: { "import.meta.dirname": "__dirname" },
-    plugins: [variant],
-  });
-  return outfile;
-}
-
-async function benchStartUp(scratch: string): Promise<void> {
-  const without = await buildEntry(join(scratch, "without.cjs"), false);
-  const withIt = await buildEntry(join(scratch, "with.cjs"), true);
-  printTable(
-    [["--version"], ["validate", "skills"], ["list"]].map((args) => {
-      const job = (entry: string) => ({ args: [entry, ...args], cwd: packageRoot, env: { HOME: scratch } });
-      const [before, again, after] = race([job(without), job(without), job(withIt)], 21);
-      return {
-        Command: args.join(" "),
-        "Without the workspace (ms)": before,
-        "With it (ms)": after,
-        Ratio: (after / before).toFixed(2),
-        "Noise: without, against itself": (again / before).toFixed(2),
-      };
-    }),
-  );
-}
-
-export const suite: Suite = async ({ scratch }) => {
-  await benchSearch(scratch);
-  await benchStartUp(scratch);
-};
+export const suite: Suite = ({ scratch }) => benchSearch(scratch);

@@ -1,7 +1,10 @@
+import { EventEmitter, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CrewLoopError } from "../../base/errors.ts";
+import { list } from "../../base/words.ts";
 import { TICKET_MINUTES } from "../../server/access.ts";
 import { findServer, type RunningServer, signInLink } from "../../server/client.ts";
+import { BACKGROUND_VARIABLE, startInBackground } from "../../server/on-demand.ts";
 import { openBrowser } from "../../server/open-browser.ts";
 import { type StartedServer, startServer } from "../../server/server.ts";
 
@@ -12,20 +15,35 @@ interface Options {
 
 export async function run(options: Options): Promise<number> {
   const port = parsePort(options.port);
-  const server = (await findServer()) ?? (await startServer(port).catch(findRival));
+  const ending = new EventEmitter();
+  const ended = once(ending, "end");
+  const end = (cause: "signal" | "stop"): boolean => ending.emit("end", cause);
+  const server = (await findServer()) ?? (await startServer(port, () => end("stop")).catch(findRival));
   if (!isStarted(server)) {
     await announce(server, `is already running at ${server.url} (process ${server.pid}).`, options);
     return 0;
   }
-  const interrupted = new Promise((resolve) => {
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, resolve);
-  });
+  // Not `once`: a closing terminal, or npx, sends its signal twice.
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => end("signal"));
   try {
     await announce(server, `is running at ${server.url}. Press Ctrl+C to stop it.`, options);
-    await interrupted;
-  } finally {
+  } catch (error) {
     await server.stop();
+    throw error;
   }
+  const [cause] = await ended;
+  const routines = await server.stop();
+  if (routines.length === 0) return 0;
+  // To standard error, where a write cannot fail the command once the terminal is gone.
+  if (cause === "stop" || process.env[BACKGROUND_VARIABLE]) {
+    console.error(
+      `The server has stopped. These routines will not run until it starts again: ${list(routines)}.`,
+    );
+    return 0;
+  }
+  console.error(`Starting a background server for these routines: ${list(routines)}.`);
+  const { pid } = await startInBackground(Number(new URL(server.url).port));
+  console.error(`They keep running in process ${pid}. To stop them, run \`crewloop workspace stop\`.`);
   return 0;
 }
 
@@ -33,7 +51,7 @@ function isStarted(server: RunningServer): server is StartedServer {
   return "stop" in server;
 }
 
-/** The port may have just gone to another run of this command, which is still opening the workspace. */
+/** The port may have just gone to another run of this command, which has yet to record itself. */
 async function findRival(error: unknown): Promise<RunningServer> {
   for (let attempt = 0; attempt < 10; attempt++) {
     const server = await findServer();

@@ -119,10 +119,13 @@ const COMMANDS: Record<string, (options: Options, ...args: never[]) => Promise<O
     shown(ask("revokeSource", { name }), ({ path }) => `${path} is no longer a source.`),
 
   "workspace stop": () =>
-    shown(
-      stopServer().then((stopped) => ({ stopped })),
-      ({ stopped }) => (stopped ? "The server has stopped." : "No server is running."),
-    ),
+    shown(stopServer(), ({ stopped, routines }) => [
+      stopped ? "The server has stopped." : "No server is running.",
+      ...routines.map(
+        (name) =>
+          `The routine ${name} will not run until a command such as \`crewloop routine list\` starts the server.`,
+      ),
+    ]),
 };
 
 export async function run(...args: unknown[]): Promise<number> {

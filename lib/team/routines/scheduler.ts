@@ -13,7 +13,7 @@ import {
 } from "../workspace/assignments.ts";
 import type { Ask } from "../workspace/requests.ts";
 import { runAssigned } from "../workspace/run.ts";
-import { timestamp } from "../workspace/store.ts";
+import { type Store, timestamp } from "../workspace/store.ts";
 import { readTask, updateTask } from "../workspace/tasks.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { briefOf } from "./brief.ts";
@@ -39,6 +39,13 @@ import { definitionOf, type Routine, readRoutine, scheduleNext } from "./routine
 const SLOTS = 2;
 const ASSIGNMENT_MINUTES = 60;
 
+/** The names of the routines that have a schedule, or an occurrence under way. */
+export function scheduledRoutines(store: Store): string[] {
+  const sql = `SELECT name FROM routines WHERE next_at IS NOT NULL
+    UNION SELECT routine FROM occurrences WHERE state IN ('queued', 'running', 'parked') ORDER BY 1`;
+  return store.all<{ name: string }>(sql).map(({ name }) => name);
+}
+
 /** Starts occurrences, polls their effects and resumes them. All that it knows between ticks is in the store. */
 export class Scheduler {
   readonly #workspace: Workspace;
@@ -57,7 +64,7 @@ export class Scheduler {
 
   stop(): void {
     clearInterval(this.#timer);
-    this.#parkRunning();
+    logFailure(() => this.#parkRunning());
     for (const agent of this.#agents.values()) agent.abort();
   }
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { MIGRATIONS } from "../../server/workspace-routes.ts";
+import { MIGRATIONS } from "../../server/workspace-host.ts";
 import { tempTree } from "../../testing/cli.ts";
 import { launchWorkspace } from "../../testing/workspace.ts";
 import { Store } from "./store.ts";

@@ -17,12 +17,20 @@ export function timestamp(afterMs: number = 0): string {
 
 const bound = (values: Value[]): (string | number | null)[] => values.map((value) => value ?? null);
 
+const unreadable = (path: string, { message }: Error): CrewLoopError =>
+  new CrewLoopError(
+    `The workspace at ${path} cannot be opened: ${message}.`,
+    "Run `crewloop workspace stop`. Then restore its folder from a backup, or move the folder away to start an empty workspace.",
+  );
+
 /** One SQLite file. What a transaction wrote is on the disk before it returns. */
 export class Store {
   readonly #database: Database;
+  readonly #path: string;
 
-  private constructor(database: Database) {
+  private constructor(database: Database, path: string) {
     this.#database = database;
+    this.#path = path;
   }
 
   /** The caller must be the only process to use the file: see `own`. */
@@ -30,8 +38,9 @@ export class Store {
     const { default: sqlite } = await import("node-sqlite3-wasm");
     // This build's lock is a folder, which a killed process leaves behind.
     rmSync(`${path}.lock`, { recursive: true, force: true });
-    const store = new Store(new sqlite.Database(path));
+    let store: Store | undefined;
     try {
+      store = new Store(new sqlite.Database(path), path);
       // It has no shared memory, so it can keep a write-ahead log only under an exclusive lock.
       store.#database.exec(
         "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON",
@@ -39,12 +48,8 @@ export class Store {
       store.#migrate(path, migrations);
       return store;
     } catch (error) {
-      store.close();
-      if (!(error instanceof sqlite.SQLite3Error)) throw error;
-      throw new CrewLoopError(
-        `The workspace at ${path} cannot be opened: ${error.message}.`,
-        "Restore its folder from a backup, or move the folder away to start an empty workspace.",
-      );
+      store?.close();
+      throw error instanceof sqlite.SQLite3Error ? unreadable(path, error) : error;
     }
   }
 
@@ -53,13 +58,13 @@ export class Store {
   }
 
   all<Row>(sql: string, ...values: Value[]): Row[] {
-    return this.#database.all(sql, bound(values)) as Row[];
+    return this.#explained(() => this.#database.all(sql, bound(values)) as Row[]);
   }
 
   /** Gives the id of the last row inserted. It needs a transaction, so a write cannot drift away from its checks. */
   run(sql: string, ...values: Value[]): number {
     if (!this.#database.inTransaction) throw new Error(`A write outside a transaction: ${sql}`);
-    return Number(this.#database.run(sql, bound(values)).lastInsertRowid);
+    return Number(this.#explained(() => this.#database.run(sql, bound(values))).lastInsertRowid);
   }
 
   insert(table: string, row: Record<string, Value>): number {
@@ -70,20 +75,33 @@ export class Store {
 
   /** All of `work` or none of it. It ends at the first `await`, and one inside another is undone on its own. */
   transaction<Result>(work: () => Result): Result {
+    // Once it has met damage, SQLite refuses a RELEASE that would end the transaction.
+    const undo = this.#database.inTransaction ? "ROLLBACK TO work; RELEASE work" : "ROLLBACK";
     this.#database.exec("SAVEPOINT work");
     try {
       const result = work();
-      this.#database.exec("RELEASE work");
+      this.#explained(() => this.#database.exec("RELEASE work"));
       return result;
     } catch (error) {
       // After some faults, such as a full disk, SQLite has already rolled back.
-      if (this.#database.inTransaction) this.#database.exec("ROLLBACK TO work; RELEASE work");
+      if (this.#database.inTransaction) this.#database.exec(undo);
       throw error;
     }
   }
 
   close(): void {
     this.#database.close();
+  }
+
+  /** SQLite finds a damaged page only when a statement reads it. */
+  #explained<Result>(statement: () => Result): Result {
+    try {
+      return statement();
+    } catch (error) {
+      const isDamage =
+        error instanceof Error && /disk image is malformed|corrupt|invalid fts5 file/.test(error.message);
+      throw isDamage ? unreadable(this.#path, error) : error;
+    }
   }
 
   #migrate(path: string, migrations: readonly Migration[]): void {

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { TOOLS } from "../../server/workspace-routes.ts";
+import { TOOLS } from "../../server/workspace-host.ts";
 import { tempTree } from "../../testing/cli.ts";
 import { testWorkspace } from "../../testing/workspace.ts";
 import { CATALOGUE } from "../tools/catalogue.ts";

@@ -6,6 +6,8 @@ import { stateFolder } from "../../base/state.ts";
 import { settleInterruptedSends } from "./emails.ts";
 import { type Migration, Store } from "./store.ts";
 
+export const DATABASE_FILE = "workspace.db";
+
 /** The open workspace, in the one server that hosts it. */
 export interface Workspace {
   store: Store;
@@ -36,11 +38,17 @@ export async function openWorkspace({
         "End that process, then try again.",
       ),
   });
-  const store = await Store.open(join(folder, "workspace.db"), migrations).catch((error: unknown) => {
+  const store = await Store.open(join(folder, DATABASE_FILE), migrations).catch((error: unknown) => {
     lock.release();
     throw error;
   });
-  settleInterruptedSends(store);
+  try {
+    settleInterruptedSends(store);
+  } catch (error) {
+    store.close();
+    lock.release();
+    throw error;
+  }
   const unfinished = new Set<Promise<unknown>>();
   return {
     store,

@@ -13,10 +13,10 @@ import { join } from "node:path";
 import { expect, vi } from "vitest";
 import { findProgram } from "../../agents/program.ts";
 import { type FileTree, writeTree } from "../../base/file-tree.ts";
-import { MIGRATIONS } from "../../server/workspace-routes.ts";
+import { MIGRATIONS } from "../../server/workspace-host.ts";
 import type { Policy } from "../../team/routines/policy.ts";
 import { Store } from "../../team/workspace/store.ts";
-import { type Dashboard, launchDashboard } from "../server.ts";
+import { type Dashboard, launchDashboard, stopServerOf } from "../server.ts";
 import type { Json } from "./description.ts";
 import { pageTitled, World, type WriteKind } from "./world.ts";
 
@@ -80,9 +80,15 @@ export class Rig {
   }
 
   async restart(signal: NodeJS.Signals = "SIGKILL", meanwhile?: () => unknown): Promise<void> {
-    await this.server.stop(signal);
+    await this.#stop(signal);
     await meanwhile?.();
     this.server = await launchDashboard(this.env);
+  }
+
+  /** A signal alone would move the routines to a background server. */
+  async #stop(signal: NodeJS.Signals): Promise<void> {
+    if (signal !== "SIGKILL") await stopServerOf(this.env);
+    await this.server.stop(signal);
   }
 
   /** Only while the server is down. */
@@ -94,7 +100,7 @@ export class Rig {
   }
 
   async close(): Promise<void> {
-    await this.server.stop();
+    await this.#stop("SIGTERM");
     this.world.close();
     rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
     expect(this.world.faults).toEqual([]);
