@@ -27,6 +27,13 @@ describe.concurrent("stories that are no longer on the branch are built again", 
     ["after it is deleted", "git branch -D feature", ["A", "B"], [A, B]],
     ["after it is deleted and pruned", `git branch -D feature; ${PRUNE}`, ["A", "B"], [A, B]],
     ["after a rewind", "git branch -f feature feature^", ["B"], [A, B]],
+    ["after a revert", "git checkout feature; git revert --no-edit HEAD", ["B"], [A, B, `Revert "${B}"`, B]],
+    [
+      "after a revert with the user's own message",
+      "git checkout feature; git revert -n HEAD; own x",
+      ["B"],
+      [A, B, "Own x", B],
+    ],
     ["after a reset to main", "own x; git branch -f feature main", ["A", "B"], [A, B]],
     [
       "on top of the user's own commit",
@@ -68,6 +75,10 @@ describe.concurrent("stories are found again, and the branch is checked as it no
     ["after a new message", "git checkout feature; git commit --amend -m Mine"],
     ["after a squash", "git checkout feature; git reset --soft main; own y"],
     ["after the user's own commit", "git checkout feature; own y"],
+    [
+      "after a revert is reverted",
+      "git checkout feature; git revert --no-edit HEAD; git revert --no-edit HEAD",
+    ],
   ])("%s", async ([, commands], context) => {
     const shop = await completedThen(context, commands);
     const tip = shop.git("rev-parse", "feature");

@@ -1,4 +1,4 @@
-// Where the stories' commits are now. Between runs the user may delete, rewind, rebase, squash or merge the branch.
+// Where the stories' commits are now. Between runs the user may delete, rewind, rebase, squash, revert or merge.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -21,6 +21,8 @@ export interface History {
   found: Commits;
   /** The commit that each of the other stories once had. */
   missing: Commits;
+  /** Those of the missing stories whose commit is still there, and was undone. */
+  reverted: Set<string>;
   /** The checked-out branch that took in every story of a branch that is now deleted. */
   mergedInto?: string;
   /** Another branch that has every commit of a branch that is now deleted. */
@@ -36,7 +38,11 @@ export async function readHistory(git: Git, state: State, asked: string): Promis
   );
   const locate = async (tip: Revision, name?: string): Promise<History> => {
     const found = await findStories(git, recorded, tip.commit, state.branch?.start);
-    return { tip, name, found, missing: new Map([...recorded].filter(([id]) => !found.has(id))) };
+    const reverted = new Set<string>();
+    for (const [id, commit] of found)
+      if (await isReverted(git, commit, recorded.get(id) as string, tip.commit)) reverted.add(id);
+    for (const id of reverted) found.delete(id);
+    return { tip, name, found, reverted, missing: new Map([...recorded].filter(([id]) => !found.has(id))) };
   };
   const ours = state.branch?.asked === asked ? state.branch.name : asked;
   const own = await resolveRevision(git, `refs/heads/${ours}`);
@@ -63,14 +69,18 @@ export function isMerged(history: History, state: State, plan: string): boolean 
 
 /** What became of the branch, if that is something the user should know. */
 export function describeHistory(
-  { name, missing, mergedInto, copiedOn }: History,
+  { name, missing, reverted, mergedInto, copiedOn }: History,
   branch: string,
 ): string | undefined {
   if (mergedInto) return `${branch} was merged into ${mergedInto} and deleted.`;
   if (copiedOn)
     return `There is no branch ${branch}. Its commits are on ${copiedOn}, and a run makes it from them.`;
   if (missing.size === 0) return undefined;
-  const stories = list([...missing].map(([id, commit]) => `${id} (was ${commit.slice(0, 8)})`));
+  const stories = list(
+    [...missing].map(
+      ([id, commit]) => `${id} (was ${commit.slice(0, 8)}${reverted.has(id) ? ", now reverted" : ""})`,
+    ),
+  );
   const what = name
     ? `${name} no longer has`
     : `There is no branch ${branch}, and the current one does not have`;
@@ -124,6 +134,25 @@ async function findStories(git: Git, recorded: Commits, tip: string, start: stri
       if (holder && !found.has(id) && (ids.includes(id) || earlier.includes(own))) found.set(id, holder);
   }
   return found;
+}
+
+/** Whether a later commit says that it reverts this one, or its files are all as they were before it. `original` is its id before a rebase. */
+async function isReverted(git: Git, commit: string, original: string, tip: string): Promise<boolean> {
+  const later = [tip, `^${commit}`];
+  if (!(await git.run(["rev-list", "-1", "--invert-grep", "--grep=^Story: ", ...later]))) return false;
+  const says = [commit, original].map((id) => `--grep=reverts commit ${id.slice(0, 7)}`);
+  const revert = await git.run(["rev-list", "-1", ...says, ...later]);
+  if (revert) return !(await findByChanges(git, `${commit}^`, commit, [tip, `^${revert}`]));
+  const changedUpTo = async (to: string): Promise<Set<string>> =>
+    new Set(lines(await git.ask(["diff-tree", "-r", "--name-only", `${commit}^`, to])));
+  const own = [...(await changedUpTo(commit))];
+  const isGoneAt = async (to: string): Promise<boolean> => {
+    const changed = await changedUpTo(to);
+    return !own.some((path) => changed.has(path));
+  };
+  // A later story may remove an earlier one's work on purpose.
+  const lastStory = (await git.run(["rev-list", "-1", "--grep=^Story: ", ...later])) || commit;
+  return (await isGoneAt(tip)) && !(await isGoneAt(lastStory));
 }
 
 /** Another feature may use the same id, so the subject or the author's date must agree too. */

@@ -12,7 +12,7 @@ import {
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { compareText } from "../base/words.ts";
-import { Masker, maskText } from "../secrets/mask.ts";
+import { Masker } from "../secrets/mask.ts";
 import { lockHolder, PULSE_MS } from "./lock.ts";
 import { type Project, slug } from "./project.ts";
 
@@ -28,7 +28,7 @@ function logNames({ logs }: Project, story?: string): string[] {
     .sort(compareText);
 }
 
-/** Writes each step's output, and the prompt that it was given, to files of their own, without their secrets. */
+/** Writes each step's output without its secrets, and beside it the prompt as it was sent, which is masked already. */
 export class Logs {
   readonly #folder: string;
   #number: number;
@@ -47,7 +47,7 @@ export class Logs {
       `${String(++this.#number).padStart(6, "0")}.${slug(story)}.${slug(step)}`,
     );
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-    if (prompt) writeFileSync(`${stem}.prompt.md`, maskText(prompt));
+    if (prompt) writeFileSync(`${stem}.prompt.md`, prompt);
     const file = openSync(`${stem}.log`, "w");
     const masker = new Masker();
     let room = LOG_LIMIT;

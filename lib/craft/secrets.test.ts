@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -32,5 +33,22 @@ test("no secret reaches a log, a prompt or the state, and the work can still be 
   expect(shop.note("engineer.A.1")).toContain('const apiKey = "****";');
   expect(shop.note("engineer.A.2")).toContain("FAIL rejects a bad password");
   expect(shop.note("reviewer.A.1")).toContain(`+${mention}\n+db.password = "****";`);
+  expect(logs).toContain(shop.note("reviewer.A.1"));
   expect(shop.note("engineer.A.3")).toContain(finding);
+}, 120_000);
+
+test("a secret file or a credential that a story adds is not committed, and the builder is told", async (context) => {
+  const token = `ghp_${randomBytes(18).toString("hex")}`;
+  const shop = new Workshop(context, {
+    stories: [story("A")],
+    files: { ".npmrc": "" },
+    script: `if at "engineer A 1"; then
+        mkdir api; for f in .env api/.dev.vars .env.example .npmrc; do echo A=1 > $f; done
+        echo 'use("${token}")' > client.js
+      fi`,
+  });
+  const printed = await shop.craft("run");
+  expect(shop.git("diff", "--name-only", "main", "feature")).toBe(".env.example\n.npmrc\nA.txt");
+  expect(shop.note("engineer.A.2")).toContain("edits to client.js (GitHub token) were undone");
+  expect(printed).toContain("not seen by the gates: .env and api/.dev.vars.");
 }, 120_000);

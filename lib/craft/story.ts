@@ -6,6 +6,7 @@ import { enter, step } from "../crew/step.ts";
 import { readVerdict } from "./answer.ts";
 import { commitMessage } from "./branch.ts";
 import { Halt } from "./budget.ts";
+import { addedCredentials } from "./credentials.ts";
 import { type Feature, prepare, settle } from "./feature.ts";
 import type { GateCheckout } from "./gate-checkout.ts";
 import { runGates, setUp } from "./gates.ts";
@@ -158,7 +159,7 @@ export class StoryWalk {
     else this.#take(role, outcome, verdict.notes);
   }
 
-  /** Records what a step wrote, less what its role had no power to write. Gives the fault, if there was any. */
+  /** Records what a step wrote, less credentials and what its role may not write. Gives the fault, if there was any. */
   async #takeEdits(role: Role): Promise<string | undefined> {
     const { route } = this.#feature;
     const work = this.#work;
@@ -170,12 +171,14 @@ export class StoryWalk {
     });
     const forbidden = route.forbidden(role, await this.#changesSince(before, after));
     work.tree = forbidden ? await this.#worktree.restore(forbidden.paths, before) : after;
+    const leaked = addedCredentials(await this.#changesSince(before), this.#worktree.dir);
+    if (leaked) work.tree = await this.#worktree.restore(leaked.paths, before);
     // A supporting role's power voids its facts too, once it has really been used.
     const voided = (await this.#changesSince(before)).flatMap(
       ({ path }) => powerForPath(route.crew, path)?.voids ?? [],
     );
     work.run = { ...work.run, facts: work.run.facts.filter((fact) => !voided.includes(fact)) };
-    return forbidden?.fault;
+    return forbidden && leaked ? `${forbidden.fault}\n${leaked.fault}` : (forbidden ?? leaked)?.fault;
   }
 
   /** The builder says that it is done. The runner sees for itself, before any review is paid for. */

@@ -1,4 +1,6 @@
 import { existsSync, lstatSync, readdirSync, rmSync, statSync } from "node:fs";
+import { basename } from "node:path";
+import { isSecretFile } from "../secrets/files.ts";
 import { Checkout, onDisk, type RawPath, readable } from "./checkout.ts";
 import { CRAFT_FOLDER } from "./project.ts";
 
@@ -7,7 +9,7 @@ const MOST_NAMED = 10;
 
 /** The checkout that one worker's agents work in, reused from story to story. */
 export class Worktree extends Checkout {
-  /** Records the files as they are now, and gives their tree. */
+  /** Records the files as they are now, less any new secret file, and gives their tree. */
   async record(): Promise<string> {
     // An edit to `.craft/` must be seen even in a project that ignores the folder.
     const seen = [`--exclude=!/${CRAFT_FOLDER}`, `--exclude=!/${CRAFT_FOLDER}/**`];
@@ -24,6 +26,9 @@ export class Worktree extends Checkout {
       for (const path of nested) rmSync(gitFolder(path), { recursive: true, force: true });
       return this.record();
     }
+    const secretFiles = changed.filter((path) => isSecretFile(basename(path)));
+    const tracked = new Set(secretFiles.length > 0 ? await this.list("--cached") : []);
+    skipped.push(...secretFiles.filter((path) => !tracked.has(path)));
     // Git lists new files first, but a file that became a folder must go before what is in that folder comes.
     const paths = changed.filter((path) => !skipped.includes(path)).reverse();
     if (paths.length === 0) return this.tree as string;

@@ -146,7 +146,7 @@ function describe(
       tool: begun?.tool ?? tool.name,
       failed: tool.failed,
       durationMs: begun && time - begun.time,
-      output: inRole ? loggedOutput(tool, effects) : undefined,
+      output: inRole ? loggedOutput(tool, effects, signal.cwd) : undefined,
     },
   ];
 }

@@ -90,14 +90,22 @@ export function meaningOf({ hookProtocol: { events } }: Agent, event: string): H
 }
 
 /** What a tool call would run, read and write. */
-export function effectsOf({ kind, input, command }: ToolUse, cwd: string): Effects {
-  const locate = (path: string): string => resolve(cwd, nativePath(path).replace(/^~(?=$|[\\/])/, homedir));
-  if (command !== undefined) return readScript(command, locate(textAt(input, ARGUMENTS.folder) ?? ""));
+export function effectsOf(tool: ToolUse, cwd: string): Effects {
+  const { kind, input, command } = tool;
+  if (command !== undefined) return readScript(command, commandFolder(tool, cwd));
   if (kind !== "read" && kind !== "write") return { commands: [], reads: [], writes: [] };
   const path = textAt(input, ARGUMENTS.path);
   const patch = typeof input === "string" ? input : textAt(input, ARGUMENTS.patch);
-  const paths = (path ? [path] : patchedPaths(patch ?? "")).map(locate);
+  const paths = (path ? [path] : patchedPaths(patch ?? "")).map((path) => locate(path, cwd));
   return { commands: [], reads: kind === "read" ? paths : [], writes: kind === "write" ? paths : [] };
+}
+
+export function commandFolder({ input }: ToolUse, cwd: string): string {
+  return locate(textAt(input, ARGUMENTS.folder) ?? "", cwd);
+}
+
+function locate(path: string, cwd: string): string {
+  return resolve(cwd, nativePath(path).replace(/^~(?=$|[\\/])/, homedir));
 }
 
 /** On Windows, Cursor gives a folder as the path of a URL: `/c:/app` for `C:/app`. */

@@ -262,3 +262,40 @@ test("text stops being kept once the guard is released", () => {
   expect(loggedEvents().at(-1)?.type).toBe("result");
   expect(everythingStored()).not.toContain("private");
 });
+
+test.each([
+  "INSERT INTO users (name, password)\nVALUES ('bob', '§');",
+  "requirepass\n§",
+  '["CMD", "mysqladmin", "ping", "-p§"]',
+  '["CMD", "redis-cli", "-a", "§", "ping"]',
+  "## Password\n\n§",
+  "Login: admin / §",
+  'DriverManager.getConnection(url, "root", "§")',
+  'new mysqli("db", "app", "§")',
+  'new PDO($source, "app", "§")',
+  "new Sequelize(\n  'shop',\n  'app',\n  '§',\n)",
+  "jwt.sign(payload, '§')",
+  "bcrypt.hash('§', 10)",
+  "password mismatch\n+ actual - expected\n+ '§'",
+  "const token = decode(§);",
+])("a password with no name of its own in %j is not stored", (syntax) => {
+  for (const secret of ["Maple1234tiger", "hunter2", "S3cret!pw"])
+    expect(masked(syntax.replace("§", secret))).not.toContain(secret);
+});
+
+test.each([
+  ["go test ./internal/secrets/...", "3 passed with plum and pear"],
+  ["cp .env.example .env && npm test", "3 passed with plum and pear"],
+  ["node --env-file=.env --test", "3 passed with **** and pear"],
+  ["set -a; source .env && npm test 2>&1 | tail -20", "3 passed with **** and pear"],
+  ["API_KEY=test npm test", "3 passed with plum and pear"],
+  ["CI=1 API_KEY='pear' npm test", "3 passed with plum and ****"],
+  ["source .env.gone && npm test", expect.stringContaining("withheld")],
+  ["source .env && npm test; cat .env", expect.stringContaining("withheld")],
+  ["API_KEY=$(cat key) npm test", expect.stringContaining("withheld")],
+])("the output of `%s` keeps no value that it was given", (command, output) => {
+  const chat = new Chat(guardedProject({ ".env": "export FRUIT=plum\r\n" }).project);
+  chat.load("engineer");
+  chat.run(command, "3 passed with plum and pear");
+  expect(loggedEvents().at(-1)).toMatchObject({ output });
+});

@@ -5,8 +5,9 @@ import { isSecretPath, mayPrintSecret, namesSecretFile } from "../secrets/calls.
 import { WITHHELD } from "../secrets/data.ts";
 import { type Ends, Excerpt } from "../secrets/excerpt.ts";
 import { Masker, maskText } from "../secrets/mask.ts";
+import { secretsOfTestRun } from "../secrets/test-run.ts";
 import { valueMasker } from "../secrets/values.ts";
-import type { ToolUse } from "./payload.ts";
+import { commandFolder, type ToolUse } from "./payload.ts";
 import type { Effects } from "./shell/script.ts";
 
 /** A failure is mostly reported last. */
@@ -34,8 +35,10 @@ export function loggedInput(tool: ToolUse, { writes }: Effects): string | undefi
   return json && cut(json);
 }
 
-export function loggedOutput(tool: ToolUse, { reads, writes }: Effects): string | undefined {
+export function loggedOutput(tool: ToolUse, { reads, writes }: Effects, cwd: string): string | undefined {
   if (!tool.output) return undefined;
+  const given = tool.command && secretsOfTestRun(tool.command, commandFolder(tool, cwd));
+  if (given) return cut(maskText(tool.output, given));
   if ([...reads, ...writes].some(isSecretPath)) return SECRET_FILE;
   return namesSecret(tool, reads) ? SECRET_CALL : masked(tool.output);
 }

@@ -6,7 +6,7 @@ import { list } from "../base/words.ts";
 import type { SkillBundle } from "../bundle/bundle.ts";
 import { refusals } from "../bundle/check.ts";
 import { describeOmissions } from "../bundle/omissions.ts";
-import { realDirOf } from "../validate/shipped/policy.ts";
+import { REASONS, realDirOf } from "../validate/shipped/policy.ts";
 import type { Skipped } from "./plan.ts";
 import type { Copy } from "./record.ts";
 import type { Scope } from "./scope.ts";
@@ -80,6 +80,9 @@ export class Parcel {
 
   private objectionToLink(): string | undefined {
     if (this.terms.source.isTemporary) return "the source is temporary";
+    const isPrivate = ({ path, reason }: SkillBundle["leftOut"][number]): boolean =>
+      !path.startsWith("../") && reason !== REASONS.junk;
+    if (this.bundle.leftOut.some(isPrivate)) return "a link would show files that are left out";
     const isAsInSource = this.bundle.files.every(
       ({ path, source, content }) =>
         source === join(this.origin, path) && readFileSync(source).equals(content),

@@ -189,6 +189,44 @@ describe("--symlink", () => {
     expect(machine.snapshot("src")).toEqual(before);
   });
 
+  test.each(["private.json", ".env"])("copies a skill rather than show its %s", (name) => {
+    const machine = new Machine({
+      "project/.gitignore": "private.json",
+      "project/skills/alpha/SKILL.md": skillText("alpha"),
+      [`project/skills/alpha/${name}`]: "",
+    });
+    const { stdout } = machine.run("install --from . --agent claude --project --symlink");
+    expect(stdout).toContain("since a link would show files that are left out: alpha.");
+    expect(existsSync(machine.path(`project/.claude/skills/alpha/${name}`))).toBe(false);
+  });
+
+  test("takes no secret file, and nothing private that is only mentioned", () => {
+    const secret = ".dev.vars .secrets env.local .my.cnf terraform.tfvars .Renviron .bash_history".split(" ");
+    const mentioned = [".claude/settings.local.json", ".mcp.json", "CLAUDE.local.md", "shared.d"];
+    const text = `${mentioned.map((path) => `\`../../${path}\``).join(" ")} [style](../../.editorconfig)`;
+    const files = [
+      ...[...secret, ".env.example", "resources/.zshrc"].map((name) => `skills/alpha/${name}`),
+      ...[...mentioned.slice(0, -1), "shared.d/a.txt", "shared.d/.hidden", ".editorconfig"],
+    ];
+    const machine = new Machine({
+      "src/skills/alpha/SKILL.md": skillText("alpha", text),
+      ...Object.fromEntries(files.map((path) => [`src/${path}`, ""])),
+    });
+    const { stdout } = machine.run("install --from ../src --agent claude --project --symlink");
+    expect(stdout).toContain("left out ../../.claude/settings.local.json");
+    expect(
+      Object.keys(machine.snapshot("project/.claude/skills/alpha"))
+        .filter((path) => /\.\w+$/.test(path))
+        .sort(),
+    ).toEqual([
+      ".env.example",
+      "SKILL.md",
+      "bundled/.editorconfig",
+      "bundled/shared.d/a.txt",
+      "resources/.zshrc",
+    ]);
+  });
+
   test("is relative within a project", () => {
     const machine = new Machine({ "project/skills/alpha/SKILL.md": skillText("alpha") });
     machine.run("install --from . --agent claude --project --symlink");

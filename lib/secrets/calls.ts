@@ -18,8 +18,13 @@ const PRINTS_SECRETS = new RegExp(
     .join("|"),
 );
 /** Their arguments are the titles of tests or a commit's message, which may well mention a password. */
-const ONLY_MENTIONS =
-  /^\s*(?:(?:npx|npm|pnpm|yarn|bun|go|cargo|dotnet|mvn|make|python3? -m|uv run) (?:run )?)?(?:test|build|lint|vitest|jest|mocha|pytest|rspec|tsc)\b|^\s*(?:git (?:add|commit|checkout|switch|branch|push|status)|ls|cd|mkdir)\b/;
+const TEST_RUN =
+  /^\s*(?:(?:(?:npx|npm|pnpm|yarn|bun|go|cargo|dotnet|mvn|make|python3? -m|uv run) (?:run )?)?(?:test|build|lint|vitest|jest|mocha|pytest|rspec|tsc)|node --test)\b/;
+const ONLY_MENTIONS = /^\s*(?:git (?:add|commit|checkout|switch|branch|push|status)|ls|cd|mkdir)\b/;
+
+export function isTestRun(command: string): boolean {
+  return TEST_RUN.test(command);
+}
 
 export function isSecretPath(path: string): boolean {
   return isSecretFile(basename(path)) || SECRET_STORE.test(normalised(path));
@@ -32,7 +37,11 @@ export function namesSecretFile(text: string): boolean {
 }
 
 /** Whether this command, or this name of a tool, file or variable, may bring a secret into its output. */
-export function mayPrintSecret(command: string): boolean {
+export function mayPrintSecret(call: string): boolean {
+  // To a test runner, `secrets/` is a package of source code.
+  const command = call.replace(/[^\n;&|]+/g, (part) =>
+    isTestRun(part) && !/[$`<]/.test(part) ? part.replace(/\bsecrets\//g, "") : part,
+  );
   if (namesSecretFile(command) || command.split("\n").some(holdsSecret)) return true;
   return command.split(/[\n;&|]/).some((part) => {
     if (PRINTS_SECRETS.test(part)) return true;
@@ -43,7 +52,7 @@ export function mayPrintSecret(command: string): boolean {
       );
       return (
         (isLookedUp && !text.startsWith("PWD", start)) ||
-        (certainty === "certain" && !ONLY_MENTIONS.test(part))
+        (certainty === "certain" && !ONLY_MENTIONS.test(part) && !isTestRun(part))
       );
     });
   });

@@ -39,6 +39,7 @@ const TOKENS = [
   ["Google refresh token", `1//0${noise(100)}`],
   ["Google access token", `ya29.${noise(160)}`],
   ["private key", `AGE-SECRET-KEY-1${noise(58).toUpperCase()}`],
+  ["Azure access key", `AccountKey=${noise(86)}==`],
   ["npm token", `npm_${noise(36)}`],
 ];
 
@@ -50,6 +51,11 @@ test.each(TOKENS)("finds a %s", (kind, token) => {
 test.each([
   ["as a file", (pem) => pem],
   ["indented, with CRLF", (pem) => pem.replaceAll("\n", "\r\n    ")],
+  ...["# ", "// ", "> ", " * ", "-- ", "//"].map((mark) => [
+    `behind "${mark}"`,
+    (pem) => pem.replace(/^/gm, mark),
+  ]),
+  ["as joined strings", (pem) => pem.replaceAll("\n", '\\n" +\n  "')],
   ["in JSON", (pem) => JSON.stringify({ pem })],
 ])("finds and masks a private key %s", (_, save) => {
   const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
@@ -67,6 +73,10 @@ test.each([
   `task-${noise(48)}`,
   "-----BEGIN PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----",
   "password = hunter2",
+  "postgres://app:my-database-password@db.acme.io/prod",
+  `postgres://app:${noise(24)}@db.example.com/prod`,
+  `Example:\n\n~~~json\n{\n  "refresh_token": "${noise(22)}"\n}\n~~~`,
+  `**Sample response:**\r\n~~~\r\naccess_token=${noise(22)}\r\n~~~`,
   `Example: ghp_${noise(36)}`,
   `Text.\r\n- **Example token:** \`ghp_${noise(36)}\``,
   `# e.g. TOKEN=ghp_${noise(36)}`,
@@ -85,6 +95,9 @@ test.each([
 
 test.each([
   `Example:\nghp_${noise(36)}`,
+  `postgres://app:${noise(24)}@db.acme.io/prod`,
+  `Example:\n~~~\naccess_token=ghp_${noise(36)}\n~~~`,
+  `Example:\n~~~\na\n~~~\n~~~\naccess_token=${noise(22)}\n~~~`,
   `Not an example: ghp_${noise(36)}`,
   `{"example": true, "token": "ghp_${noise(36)}"}`,
 ])("%s is a credential all the same", (text) => {
@@ -144,4 +157,17 @@ test("secret files are told from those meant to be shared", () => {
     ".environment",
   ];
   expect([...secret, ...shared].filter(isSecretFile)).toEqual(secret);
+});
+
+test.each([
+  ["rsa", { modulusLength: 1024 }, "pkcs8"],
+  ["rsa", { modulusLength: 1024 }, "pkcs1"],
+  ["ec", { namedCurve: "P-256" }, "sec1"],
+  ["ed25519", {}, "pkcs8"],
+])("finds a binary %s key, and not its public half", (algorithm, options, type) => {
+  const { privateKey, publicKey } = generateKeyPairSync(algorithm, options);
+  expect(findCredentials(String(privateKey.export({ type, format: "der" })))).toMatchObject([
+    { kind: "private key" },
+  ]);
+  expect(findCredentials(String(publicKey.export({ type: "spki", format: "der" })))).toEqual([]);
 });

@@ -1,10 +1,19 @@
 import type { Span } from "../base/source-file.ts";
-import { isSample } from "./samples.ts";
+import { isInSampleBlock, isSample } from "./samples.ts";
 
 export interface Credential extends Span {
   /** Such as "GitHub token". */
   kind: string;
 }
+
+interface Shape extends Credential {
+  /** Only its name or its place marks it as a secret. */
+  isShapeless?: boolean;
+}
+
+/** What may part two lines of a key: a line break, perhaps written as `\n`, and the marks of a comment, quote or string. */
+const GAP = String.raw`(?:[\s#>*;%!|"'\x60,+/-]|\\[rn])`;
+const BASE64 = String.raw`[A-Za-z\d+/=]`;
 
 /** Each format as its fixed start and the rest. Passwords and other secrets with no shape of their own are left out. */
 const FORMATS: readonly (readonly [kind: string, prefix: string, rest: RegExp])[] = [
@@ -35,17 +44,24 @@ const FORMATS: readonly (readonly [kind: string, prefix: string, rest: RegExp])[
   ["Shopify token", "shp(?:at|ca|pa|ss)_", /[a-fA-F\d]{32}/],
   ["CrewLoop token", "crewloop_", /[a-f\d]{64}/],
   ["Render API key", "rnd_", /[A-Za-z\d]{28,32}/],
+  ["Azure access key", "(?:Account|SharedAccess)Key=", /[A-Za-z\d+/]{86}==|[A-Za-z\d+/]{43}=/],
   ["private key", "AGE-SECRET-KEY-1", /[A-Z\d]{58}/],
   ["private key", "Private-Lines: ", /\d{1,3}(?:\s{1,40}[A-Za-z\d+/=]{16,64}){1,200}/],
   [
     "private key",
     "-----BEGIN ",
-    // The line breaks may be written as `\n`, inside JSON or code. A key that was cut off still counts.
-    /[A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn]|[A-Z][\w-]{1,20}: [^\r\n\\]{1,80}(?=[\r\n\\])){1,200}([A-Za-z\d+/]{40}(?:[A-Za-z\d+/=]|(?:\s|\\[rn]){1,40}(?=[A-Za-z\d+/=]{16}|[A-Za-z\d+/=]{1,16}(?:\s|\\[rn]){1,40}-----END)){0,20000})/,
+    // A key that was cut off still counts.
+    new RegExp(
+      String.raw`[A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:${GAP}|[A-Z][\w-]{1,20}: [^\r\n\\]{1,80}(?=[\r\n\\])){1,200}${BASE64}{40}(?:${BASE64}|${GAP}{1,40}(?=${BASE64}{16}|${BASE64}{1,16}${GAP}{1,40}-----END)){0,20000}`,
+    ),
   ],
 ];
 
 const ANY_PREFIX = new RegExp(FORMATS.map(([, prefix]) => prefix).join("|"), "g");
+/** The start of a binary PKCS#8, PKCS#1 or SEC1 key that was read as text: a sequence, a version and the next field's tag. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are the format's own bytes
+const DER_KEY = /^0.{1,3}\x02\x01[\0\x01](?:0.\x06|\x02[\uFFFDA]|\x04[ 0B])/s;
+const URL_PASSWORD = /(:\/\/[\w.%+-]{0,100}:)([\w.~+/%!*=^&#-]{16,200})@(?![\w.-]{0,100}\bexample\b)/g;
 /** The keys under which OAuth clients and cloud tools save secrets that have no shape of their own. */
 const SECRET_KEY =
   /((?:refresh|access|o?auth)[_-]?token|client[_-]?secret|secret[_-]?access[_-]?key|client-key-data)(?:\\?["'])?\s*$/i;
@@ -56,7 +72,9 @@ let wholeFormats: { kind: string; pattern: RegExp }[] | undefined;
 
 /** The well-formed credentials in some text, without placeholders and documented examples. */
 export function findCredentials(text: string): Credential[] {
-  return findShapes(text).filter(({ start, end }) => !isSample(text, { start, end }));
+  return findShapes(text).flatMap(({ isShapeless, ...found }) =>
+    isSample(text, found) || (isShapeless && isInSampleBlock(text, found)) ? [] : found,
+  );
 }
 
 /** The text with whatever has a credential's shape masked. It keeps its length and line breaks, so positions still line up. */
@@ -70,9 +88,12 @@ export function redact(text: string): string {
 }
 
 /** In order, and without overlaps. */
-function findShapes(text: string): Credential[] {
-  const all = [...findFormats(text), ...findNamedValues(text)].sort((a, b) => a.start - b.start);
-  const found: Credential[] = [];
+function findShapes(text: string): Shape[] {
+  if (DER_KEY.test(text)) return [{ kind: "private key", start: 0, end: text.length }];
+  const all = [...findFormats(text), ...findNamedValues(text), ...findUrlPasswords(text)].sort(
+    (a, b) => a.start - b.start,
+  );
+  const found: Shape[] = [];
   for (const next of all) {
     const last = found.at(-1);
     if (last && next.start < last.end) last.end = Math.max(last.end, next.end);
@@ -81,12 +102,20 @@ function findShapes(text: string): Credential[] {
   return found;
 }
 
-function findNamedValues(text: string): Credential[] {
+function findUrlPasswords(text: string): Shape[] {
+  return [...text.matchAll(URL_PASSWORD)].flatMap(({ 1: user = "", 2: value = "", index }) => {
+    const start = index + user.length;
+    const isRandom = looksRandom(value.replace(/%[\dA-F]{2}/gi, "-"));
+    return isRandom ? { kind: "password in a URL", start, end: start + value.length, isShapeless: true } : [];
+  });
+}
+
+function findNamedValues(text: string): Shape[] {
   return [...text.matchAll(LONG_VALUE)].flatMap(({ 0: whole, 1: value = "", index }) => {
     const key = SECRET_KEY.exec(text.slice(Math.max(index - KEY_REACH, 0), index))?.[1];
     if (!key || !looksRandom(value)) return [];
     const kind = key.replace(/(?<=[a-z])(?=[A-Z])|[_-]/g, " ").toLowerCase();
-    return { kind, start: index + whole.length - value.length, end: index + whole.length };
+    return { kind, start: index + whole.length - value.length, end: index + whole.length, isShapeless: true };
   });
 }
 

@@ -7,6 +7,11 @@ import { looksLikeValue } from "./values.ts";
 /** A source file, whose name says nothing of what a line holds: `src/auth/token.test.ts:12:5`. */
 const SOURCE_PATH =
   /(?<![\w@./\\-])[\w@./\\-]+\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kt|cs|php|swift|c|cpp|h|vue|svelte|css|html|md)(?![\w.-])(?::\d+)*/g;
+/** The package in a result of `go test`. */
+const GO_PACKAGE = /^(ok|FAIL|\?)\s{1,9}[\w.-]+\/[\w./-]+(?=\s+[\d([])/;
+/** Code that takes a value from a call or a field, and spells none out: `const token = await login(user);`. */
+const COMPUTED =
+  /^[\s\d|>+:-]{0,20}(?:(?:const|let|var) [\w{}:, ]{1,80} = (?:await |new )?|[\w.]{1,80} = (?:await|new) )[A-Za-z_]\w*[.(](?:[A-Za-z_]\w*\b|[.,(){} ?])*;?$/;
 const OTHER_LANGUAGES =
   /passwort|kennwort|wachtwoord|contraseña|\bsenha|mot de passe|hasło|şifre|пароль|密[码碼钥]|パスワード|비밀번호/gi;
 const SPACED_NAME = /\b(api|access|private|signing|encryption|master|licen[cs]e|deploy) (?=key)/gi;
@@ -71,12 +76,16 @@ export function normalised(line: string): string {
     .replace(OTHER_LANGUAGES, " password ")
     .replace(SPACED_NAME, "$1_")
     .replace(/\b(?:unexpected|invalid or unexpected) token\b(?![:=])/gi, "")
+    .replace(/\bunexpected token(?=: (?:["'`]?[^\w\s"'`]|(?:punc|name|keyword|operator|eof)\b))/gi, "")
+    .replace(GO_PACKAGE, "$1")
     .replaceAll("：", ":");
 }
 
 export function holdsSecret(line: string): boolean {
   if (GIVEAWAY.test(line) || isFromSecretFile(line)) return true;
-  if (UNNAMED.some(([program, option]) => program.test(line) && option.test(line))) return true;
+  // A command may be written as a list of its words.
+  const command = line.replace(/["'], ?["']/g, " ");
+  if (UNNAMED.some(([program, option]) => program.test(command) && option.test(command))) return true;
   const text = normalised(line);
   const isReport = REPORT.test(text);
   // A report's own `PASS:` and a commit's id come first, and are neither name nor value.
@@ -84,6 +93,7 @@ export function holdsSecret(line: string): boolean {
   const names = secretNamesIn(body);
   if (names.length === 0) return false;
   const hasValue = body.split(/[\s"'`()[\]{}<>,;:=|]+/).some(looksLikeValue);
+  if (!hasValue && body.length < REACH && COMPUTED.test(body)) return false;
   return names.some((found) => givesValue(body, found, hasValue, isReport));
 }
 

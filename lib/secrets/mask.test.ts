@@ -18,6 +18,10 @@ tests/test_auth.py::test_bad_password PASSED [ 50%]
 test auth::tests::rejects_bad_token ... ok
 SyntaxError: Unexpected token } in JSON at position 10
 SyntaxError: Unexpected token 'export'
+SyntaxError: Unexpected token: }
+const token = await login(user);
+ok  \tacme.io/app/internal/secrets\t0.003s
+connect ECONNREFUSED 127.0.0.1:5432 in postgres@16.2 with sqlite3
     at verifyToken (/app/src/auth/token.ts:12:5)
 src/user.ts(3,5): error TS2339: Property 'password' does not exist on type 'User'.
 Error: DB_PASSWORD is not set

@@ -5,6 +5,7 @@ import { type Block, blockAfterSecret, blockUnderHeading, content } from "./bloc
 import { DataMasker, WITHHELD } from "./data.ts";
 import { holdsSecret, normalised } from "./line.ts";
 import { secretNamesIn } from "./names.ts";
+import { NearbyMasker } from "./nearby.ts";
 import { maskRandom, STARS, valueMasker } from "./values.ts";
 
 /** A longer line is withheld unread, so that output with no line breaks cannot fill the memory. */
@@ -19,6 +20,7 @@ const PAIR_LINES = 3;
 /** Masks text that comes in pieces, which may be cut anywhere. It gives back whole lines, and the rest at the `end`. */
 export class Masker {
   readonly #maskValues: (text: string) => string;
+  readonly #nearby = new NearbyMasker();
   #data: DataMasker | undefined;
   #partial = "";
   /** Lines that only a later one can show to be secret: a command that goes on, or a value that comes before its name. */
@@ -61,6 +63,7 @@ export class Masker {
     const isInside = this.#blocks.length > 0;
     const json = isInside ? undefined : this.#maskJson(line);
     if (json !== undefined) return this.#keep(json + ending);
+    this.#nearby.see(line);
     this.#open(blockUnderHeading(line));
 
     if (this.#isSecret(line)) this.#open(blockAfterSecret(line));
@@ -88,7 +91,7 @@ export class Masker {
     const endsKey =
       this.#last.trimEnd().endsWith(STARS) &&
       /^\s*[\w+/]*(?:[\d+/]|[a-z][A-Z])[\w+/]*=*$/.test(text.slice(0, 100));
-    const kept = (endsKey ? STARS : maskRandom(this.#maskValues(line))) + ending;
+    const kept = (endsKey ? STARS : this.#nearby.mask(maskRandom(this.#maskValues(line)))) + ending;
     if (!(goesOn(line) || VALUE_LINE.test(text)) || this.#held.length === MOST_HELD_LINES)
       return this.#keep(kept);
     const earlier = goesOn(this.#last) ? "" : this.#held.splice(0).join("");
@@ -129,7 +132,8 @@ function goesOn(line: string): boolean {
   return /^[^|].*\|$|\\$/.test(line.trimEnd().slice(-200));
 }
 
-export function maskText(text: string): string {
-  const masker = new Masker();
+/** `loaded` holds more values that are known to be secret. */
+export function maskText(text: string, loaded: readonly string[] = []): string {
+  const masker = new Masker(valueMasker(undefined, loaded));
   return masker.write(text) + masker.end();
 }

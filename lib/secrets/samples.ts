@@ -2,6 +2,11 @@ import type { Span } from "../base/source-file.ts";
 
 const TELLING_WORD =
   /example|sample|placeholder|redacted|changeme|dummy|your[_-]?(?:api|key|token|secret)|[_-](?:fake|test|here)\b|qwertyui|abc123def/i;
+/** How the tokens of RFC 6749 and the fixed keys of Azure's storage and Cosmos DB emulators begin. */
+const PUBLISHED = /tGzv3JOkF0XG|2YotnFZFEjr1|Eby8vdM02xNO|C2y6yDjf5\/R/;
+const LABEL_ABOVE = /^[^\p{L}]*(?:\p{L}+ ){0,3}(?:example|sample)s?\b[^.]{0,60}$/iu;
+/** How far before a credential its code block may start. */
+const BLOCK_LOOK_BACK = 2000;
 /** A line that opens with such a label, after any marks of a list, quote, comment or emphasis. */
 const LABELLED_LINE =
   /(?:^|\n)[^\p{L}\n{]*(?:(?:for )?(?:example|sample)s?(?: [a-z]+){0,2}[*_"']*[ \t]*[:：]|e\.g\.|for example,)[^\n]*$/iu;
@@ -14,15 +19,24 @@ export function isSample(text: string, { start, end }: Span): boolean {
   if (LABELLED_LINE.test(before)) return true;
   const value = text.slice(start, end);
   // A real private key holds runs of `A`, and is long enough to spell a word by chance.
-  if (/^(?:-----|Private-Lines)/.test(value))
+  if (/^(?:-----|Private-Lines)/.test(value) || value.includes("\x02"))
     return /[xX]{12}|EXAMPLE/.test(value) || hasSequence(value, 1, 16);
   return (
     TELLING_WORD.test(value) ||
+    PUBLISHED.test(value) ||
     /(.)\1{6}/.test(value) ||
     new Set(value.slice(-16)).size < 5 ||
     hasSequence(value, 1, 7) ||
     hasSequence(value, 2, 12)
   );
+}
+
+/** Whether the line above its code block calls it an example. That excuses no provider's token: people paste real ones there. */
+export function isInSampleBlock(text: string, { start }: Span): boolean {
+  const lines = text.slice(Math.max(start - BLOCK_LOOK_BACK, 0), start).split("\n");
+  const fence = lines.findLastIndex((line) => /^[\s>]*(?:```|~~~)/.test(line));
+  const label = lines.slice(0, Math.max(fence, 0)).findLast((line) => /[^\s>]/.test(line)) ?? "";
+  return LABEL_ABOVE.test(label) && /^#|[:：*][*_\s]*$/.test(label) && !/\bnot\b/i.test(label);
 }
 
 /** Whether `length` characters count up or down: `defghij` with a stride of 1, `a1b2c3` with a stride of 2. */

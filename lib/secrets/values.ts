@@ -13,8 +13,10 @@ const URL_PASSWORD = /(?<=:\/\/[^\s:/@]{0,200}:)(?!\d{1,5}[/?]|[$%]?\{|\$[A-Z])[
 const WEB_TOKEN = /(?<![\w-])eyJ[\w-]{8,}\.[\w.-]{8,}/g;
 
 /** Gives a function that stars out the known secrets in any text. `spares` picks values to leave as they are. */
-export function valueMasker(spares?: RegExp): (text: string) => string {
-  const values = environmentSecrets().filter((value) => !spares?.test(value));
+export function valueMasker(spares?: RegExp, loaded: readonly string[] = []): (text: string) => string {
+  const values = [...environmentSecrets(), ...loaded.flatMap(partsOf)].filter(
+    (value) => value.length >= SHORTEST_VALUE && value !== "test" && !spares?.test(value),
+  );
   const forms = [...new Set(values.flatMap(formsOf))].sort((a, b) => b.length - a.length);
   return (text) => {
     let result = text;
@@ -27,14 +29,19 @@ export function valueMasker(spares?: RegExp): (text: string) => string {
 }
 
 function environmentSecrets(): string[] {
-  return Object.entries(process.env)
-    .flatMap(([name, value = ""]) => {
-      const inUrl = value.includes("@") ? (value.match(URL_PASSWORD) ?? []) : [];
-      const isSecret = certaintyOf(name) && !isHarmlessSetting(name, value) && !/^GIT_CONFIG_KEY/.test(name);
-      // Text is masked a line at a time, so each line of a value counts by itself.
-      return isSecret ? [...inUrl, ...value.split("\n").map((line) => line.trim())] : inUrl;
-    })
-    .filter((value) => value.length >= SHORTEST_VALUE && value !== "test");
+  return Object.entries(process.env).flatMap(([name, value = ""]) => {
+    const isSecret = certaintyOf(name) && !isHarmlessSetting(name, value) && !/^GIT_CONFIG_KEY/.test(name);
+    return isSecret ? partsOf(value) : passwordsIn(value);
+  });
+}
+
+/** Text is masked a line at a time, so each line of a value counts by itself. */
+function partsOf(value: string): string[] {
+  return [...passwordsIn(value), ...value.split("\n").map((line) => line.trim())];
+}
+
+function passwordsIn(value: string): string[] {
+  return value.includes("@") ? (value.match(URL_PASSWORD) ?? []) : [];
 }
 
 /** As programs print it: plain, in JSON, in a URL, and in Base64 with or without the line break that `echo` adds. */

@@ -8,7 +8,7 @@ import { hasSkillName, SKILL_FILE } from "../../skill/discover.ts";
 import { type Disk, type EntryKind, followLink } from "../../skill/disk.ts";
 import type { Skill } from "../../skill/skill.ts";
 import { Member, readStored, type Stored } from "./member.ts";
-import { type Policy, REASONS, realDirOf } from "./policy.ts";
+import { needsLink, type Policy, REASONS, realDirOf } from "./policy.ts";
 
 /** Files from elsewhere in the collection keep their arrangement below this folder of the skill. */
 const BORROWED = "bundled";
@@ -60,7 +60,7 @@ export class Contents {
   }
 
   /** Where a linked file or folder is in the packaged skill, after adding it if need be and if allowed. */
-  placeOf(route: string, isFolder: boolean): string | undefined {
+  placeOf(route: string, isFolder: boolean, isLink: boolean): string | undefined {
     const known = (path: string): string | undefined =>
       this.members.get(path)?.path ?? this.folders.get(path);
     if (known(route) !== undefined || isInside(this.dir, route)) return known(route);
@@ -68,20 +68,28 @@ export class Contents {
     if (objection) return this.leaveOut(route, objection);
     const real = realPath(route) as string;
     if (known(real) !== undefined || isInside(this.dir, real)) return known(real);
+    if (!isLink && needsLink(this.dir, real)) return this.leaveOut(route, REASONS.mentioned);
+    this.leftOut.delete(relativePosix(this.dir, route));
     // A link to another skill's folder means its instructions.
-    if (isFolder && this.disk.list(real).has(SKILL_FILE)) return this.placeOf(join(real, SKILL_FILE), false);
+    if (isFolder && this.disk.list(real).has(SKILL_FILE))
+      return this.placeOf(join(real, SKILL_FILE), false, isLink);
     if (isFolder && isInside(real, this.dir)) return this.leaveOut(route, REASONS.loop);
     this.count();
     this.borrowedFolder ??= this.freeName(this.dir, BORROWED, "");
     const path = `${this.borrowedFolder}/${relativePosix(this.policy.scopeOf(this.skill).boundary, real)}`;
-    if (isFolder) this.addFolder(real, [real], path);
+    if (isFolder) this.addFolder(real, [real], path, !isLink);
     else if (followLink(real) === "file") this.addFile(real, real, path);
     else this.leaveOut(route, REASONS.special);
     return known(real);
   }
 
   /** `trail` holds the real folders that have been entered on the way, ending with this one. */
-  private addFolder(route: string, trail: readonly string[], path: string): void {
+  private addFolder(
+    route: string,
+    trail: readonly string[],
+    path: string,
+    isMentioned: boolean = false,
+  ): void {
     const real = trail.at(-1) as string;
     const listing = this.disk.list(real);
     const code = this.disk.unlisted.get(real);
@@ -94,7 +102,8 @@ export class Contents {
       const found = this.examine(real + sep + name, listing.get(name) as EntryKind, trail);
       const place = path === "" ? name : `${path}/${name}`;
       if (typeof found === "string") this.leaveOut(entry, found);
-      else if (found.isFolder) this.addFolder(entry, [...trail, found.real], place);
+      else if (isMentioned && needsLink(this.dir, found.real)) this.leaveOut(entry, REASONS.mentioned);
+      else if (found.isFolder) this.addFolder(entry, [...trail, found.real], place, isMentioned);
       else this.addFile(entry, found.real, place);
     }
   }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, sep } from "node:path";
 import { realPath } from "../../base/locations.ts";
 import { ancestors, isInside, relativePosix } from "../../base/paths.ts";
 import { isDraft } from "../../base/write-file.ts";
@@ -13,6 +13,9 @@ import type { Skill } from "../../skill/skill.ts";
 const JUNK =
   /^(?:\.(?:git|hg|svn|idea|venv|tox|DS_Store|(?:mypy|pytest|ruff)_cache)|node_modules|__pycache__|__MACOSX|Thumbs\.db|desktop\.ini|\.[_#].*|#.*#|~\$.*|.*~|.*\.(?:py[co]|sw[op]|bak|orig|rej))$/i;
 const SECRET_FOLDER = /^\.(?:ssh|gnupg|aws|azure|kube|docker|secrets?|env)$/i;
+/** `settings.local.json`, `local.settings.json`, `CLAUDE.local.md`, and a tool's settings in its hidden folder. */
+const LOCAL_SETTINGS =
+  /(?:\.local(?:\.\w+)?|\/local[._]settings\.\w+|\/\.[^/]+\/(?:settings|config|mcp)\.\w+)$/i;
 /** On Windows a backslash in a name would lead into another folder. */
 const UNSAFE_NAME = /[\\\p{Cc}]/u;
 
@@ -22,6 +25,7 @@ export const REASONS = {
   ignored: "is ignored by git",
   secret: "may hold secrets",
   dotfile: "is a dotfile",
+  mentioned: "is hidden or holds local settings, and no link leads to it",
   outside: "lies outside the collection",
   packed: "was written by `crewloop pack` or a site build",
   unsafeName: "has a backslash or control character in its name",
@@ -98,11 +102,8 @@ export class Policy {
     return isShared || realPath(folder) === folder ? undefined : this.objection(folder, skill, true);
   }
 
-  /** Hidden folders above the skill, such as `.claude`, do not count. */
   private objectionToDots(dir: string, path: string): string | undefined {
-    if (this.allowsDotfiles) return undefined;
-    const isHidden = (step: string): boolean => step.startsWith(".") && step !== "..";
-    return relativePosix(dir, path).split("/").some(isHidden) ? REASONS.dotfile : undefined;
+    return !this.allowsDotfiles && isHiddenFrom(dir, path) ? REASONS.dotfile : undefined;
   }
 
   private objectionToEntry(path: string, top: string, isFolder: boolean): string | undefined {
@@ -131,6 +132,18 @@ export class Policy {
     const above = this.objectionToEntry(folder, top, true) ?? this.enter(dirname(folder), top);
     return typeof above === "string" ? above : above.entering(folder, this.disk.list(folder));
   }
+}
+
+/** Whether a path outside the skill's folder `dir` is too private to be taken only because the text mentions it. */
+export function needsLink(dir: string, path: string): boolean {
+  return isHiddenFrom(dir, path) || LOCAL_SETTINGS.test(path.replaceAll(sep, "/"));
+}
+
+/** Hidden folders above the skill, such as `.claude`, do not count. */
+function isHiddenFrom(dir: string, path: string): boolean {
+  return relativePosix(dir, path)
+    .split("/")
+    .some((step) => step.startsWith(".") && step !== "..");
 }
 
 export function realDirOf(skill: Skill): string {

@@ -34,7 +34,7 @@ export function relink(
     if (!found) continue;
     const edits: Edit[] = [];
     for (const { start, end, written, target, isFolder, isLink } of found.references) {
-      const place = contents.placeOf(target, isFolder);
+      const place = contents.placeOf(target, isFolder, isLink);
       if (place === undefined || leadsTo(written, member, place, isInPlace)) continue;
       const prefix = SKILL_FOLDER_PREFIX.exec(written)?.[0];
       const way = prefix
