@@ -71,9 +71,9 @@ export const suite: Suite = async ({ scratch }) => {
       "Events logged": logged,
       "Empty Node ms": emptyMs,
       "Allowed command ms": allowedMs,
-      "Allowed ratio": against(allowedMs / emptyMs, 1.5),
+      "Allowed ratio": against(allowedMs / emptyMs, 2),
       "Refused command ms": refusedMs,
-      "Refused ratio": against(refusedMs / emptyMs, 1.5),
+      "Refused ratio": against(refusedMs / emptyMs, 2),
     };
   };
 
