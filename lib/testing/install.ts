@@ -16,10 +16,11 @@ export const SOURCE: FileTree = {
 
 /** A pretend machine: `home`, a `project` to work in, and a PATH of only `bin`. Its path has a space and an accent. */
 export class Machine {
-  readonly root: string = join(tempTree(), "José M");
+  readonly root: string;
   readonly env: NodeJS.ProcessEnv;
 
-  constructor(tree: FileTree = {}) {
+  constructor(tree: FileTree = {}, name: string = "José M") {
+    this.root = join(tempTree(), name);
     this.write({ "home/.profile": "", "project/.git/HEAD": "", ...tree });
     this.env = { HOME: this.path("home"), USERPROFILE: this.path("home"), PATH: this.path("bin") };
   }
