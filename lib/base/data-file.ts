@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { CrewLoopError } from "./errors.ts";
 import { type SchemaCheck, violations } from "./schema.ts";
 import { readSource, type SourceFile, type Span } from "./source-file.ts";
-import { type KeyPath, parseYaml, type YamlPlace } from "./yaml.ts";
+import { type KeyPath, parseYaml, type YamlLocation } from "./yaml.ts";
 
 export interface DataFault {
   span?: Span;
@@ -16,7 +16,7 @@ export interface DataFile<T> {
   /** Absent when there are faults. */
   data: T | undefined;
   faults: DataFault[];
-  locate(path: KeyPath): YamlPlace;
+  locate(path: KeyPath): YamlLocation;
 }
 
 export function readDataFile<T>(path: string, check: SchemaCheck<T>): DataFile<T> {

@@ -6,11 +6,11 @@ export function isInside(folder: string, path: string): boolean {
 }
 
 /** An empty, `.` or `..` step. */
-const UNTIDY = /[\\/]\.{0,2}(?:[\\/]|$)/;
+const DOT_PART = /[\\/]\.{0,2}(?:[\\/]|$)/;
 
 /** The way from one path to another, with forward slashes on every system. */
 export function relativePosix(from: string, to: string): string {
-  const isPlainlyBelow = from !== "" && to.startsWith(from + sep) && !UNTIDY.test(to.slice(from.length));
+  const isPlainlyBelow = from !== "" && to.startsWith(from + sep) && !DOT_PART.test(to.slice(from.length));
   return (isPlainlyBelow ? to.slice(from.length + 1) : relative(from, to)).replaceAll(sep, "/");
 }
 

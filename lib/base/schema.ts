@@ -18,7 +18,7 @@ export interface SchemaCheck<T> {
   errors?: SchemaError[] | null;
 }
 
-export interface Violation {
+export interface SchemaIssue {
   /** The value at fault. For a missing key, where it should be. */
   path: string[];
   keyword: string;
@@ -45,7 +45,7 @@ export function describeType(value: unknown): string {
 }
 
 /** Everything that `check` finds wrong with `data`, in plain words. */
-export function violations(check: SchemaCheck<unknown>, data: unknown): Violation[] {
+export function violations(check: SchemaCheck<unknown>, data: unknown): SchemaIssue[] {
   if (check(data)) return [];
   // These two only wrap an error that is listed on its own.
   return (check.errors ?? [])
@@ -53,7 +53,7 @@ export function violations(check: SchemaCheck<unknown>, data: unknown): Violatio
     .map(explain);
 }
 
-function explain(error: SchemaError): Violation {
+function explain(error: SchemaError): SchemaIssue {
   const { keyword, params, parentSchema } = error;
   const parents = error.instancePath
     .split("/")
@@ -62,7 +62,7 @@ function explain(error: SchemaError): Violation {
   const key = error.propertyName ?? params.additionalProperty ?? params.missingProperty;
   const path = key === undefined ? parents : [...parents, String(key)];
   const subject = path.length > 0 ? code(path.join(".")) : "The file";
-  const say = (message: string, help: string): Violation => ({
+  const say = (message: string, help: string): SchemaIssue => ({
     path,
     keyword,
     inKey: key !== undefined,

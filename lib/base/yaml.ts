@@ -9,7 +9,7 @@ export type YamlError =
   | { kind: "syntax" | "limit"; span: Span; message: string }
   | { kind: "duplicate"; span: Span; message: string; key: string; first: Span };
 
-export interface YamlPlace {
+export interface YamlLocation {
   /** The key, or the item itself in a list. */
   key: Span;
   value: Span;
@@ -22,7 +22,7 @@ export interface ParsedYaml {
   data: unknown;
   errors: YamlError[];
   /** Where a value stands, or failing that, its nearest parent. */
-  locate(path: KeyPath): YamlPlace;
+  locate(path: KeyPath): YamlLocation;
 }
 
 // The library's own check for duplicates is quadratic, and does not say where the first one is.
@@ -34,7 +34,7 @@ export function parseYaml(text: string, offset: number = 0): ParsedYaml {
   const span = (start: number, end: number): Span => ({ start: offset + start, end: offset + end });
   // Syntax trees are large and positions are seldom wanted, so the tree is built again on demand.
   let tree: Document | undefined;
-  const locate = (path: KeyPath): YamlPlace => {
+  const locate = (path: KeyPath): YamlLocation => {
     tree ??= parseDocument(text, OPTIONS);
     return find(tree, path, span);
   };
@@ -118,7 +118,7 @@ function inspect(document: Document, span: ToSpan): YamlError[] {
   return errors;
 }
 
-function find(document: Document, path: KeyPath, span: ToSpan): YamlPlace {
+function find(document: Document, path: KeyPath, span: ToSpan): YamlLocation {
   let key: unknown = document.contents;
   let value: unknown = key;
   for (const step of path) {

@@ -6,7 +6,7 @@ import { isPackOutput } from "../skill/pack-output.ts";
 import type { Skill } from "../skill/skill.ts";
 import { folderName } from "./names.ts";
 
-export interface Choice {
+export interface ChosenSkills {
   /** One skill for each folder name, in the collection's order. */
   skills: Skill[];
   /** The mirrors, translations and other namesakes, each with the skill that stands in for it. */
@@ -14,7 +14,7 @@ export interface Choice {
 }
 
 /** The skills to install or pack. What an earlier pack wrote counts only when there is nothing else. */
-export function chooseSkills({ skills: all, disk }: Collection): Choice {
+export function chooseSkills({ skills: all, disk }: Collection): ChosenSkills {
   const sources = all.filter((skill) => !wasPacked(skill, disk));
   const candidates = sources.length > 0 ? sources : all;
   const mains = new Map<string, Skill>();
@@ -23,7 +23,7 @@ export function chooseSkills({ skills: all, disk }: Collection): Choice {
   for (const skill of uniqueIds(candidates).keys())
     if (!mains.has(keyOf(skill))) mains.set(keyOf(skill), skill);
 
-  const choice: Choice = { skills: [], copies: [] };
+  const choice: ChosenSkills = { skills: [], copies: [] };
   for (const skill of candidates) {
     const main = mains.get(keyOf(skill)) as Skill;
     if (main === skill) choice.skills.push(skill);

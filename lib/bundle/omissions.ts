@@ -8,7 +8,7 @@ import { REASONS } from "../validate/shipped/policy.ts";
 import type { SkillBundle } from "./bundle.ts";
 
 /** Nobody misses these. */
-const UNREMARKABLE: readonly string[] = [REASONS.junk, REASONS.packed];
+const UNREPORTED_REASONS: readonly string[] = [REASONS.junk, REASONS.packed];
 /** Far enough for `.claude/skills/NAME`, without searching a whole build folder. */
 const LEVELS = 2;
 
@@ -16,7 +16,7 @@ const LEVELS = 2;
 export function describeOmissions({ leftOut, unparsed = [] }: SkillBundle): string[] {
   return [
     ...leftOut
-      .filter(({ reason }) => !UNREMARKABLE.includes(reason))
+      .filter(({ reason }) => !UNREPORTED_REASONS.includes(reason))
       .map(({ path, reason }) => `left out ${path}, which ${reason}`),
     ...unparsed.map(({ path, reason }) => `did not check the links in ${path}, which ${reason}`),
   ];

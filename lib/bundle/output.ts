@@ -34,13 +34,13 @@ export interface Backup {
 /** Replaces what an earlier pack wrote in a folder. If an edit or anything else is in the way, it changes nothing. */
 export function writeOutput(out: string, output: Output, force: boolean): Backup | undefined {
   const kind = followLink(out);
-  if (kind && kind !== "folder") throw inTheWay(out);
+  if (kind && kind !== "folder") throw conflictError(out);
   const earlier = readRecord(out);
   if (!earlier && output.size === 0) return undefined;
   const ours = new Set(earlier?.keys());
   const paths = [...output.keys()];
-  checkRoom(out, paths, ours);
-  if (!earlier && followLink(join(out, PLUGIN_FOLDER))) throw inTheWay(join(out, PLUGIN_FOLDER));
+  checkForConflicts(out, paths, ours);
+  if (!earlier && followLink(join(out, PLUGIN_FOLDER))) throw conflictError(join(out, PLUGIN_FOLDER));
   const backup = earlier && protectEdits(out, earlier, output, force);
 
   // In this order the record covers every file, wherever a run is killed.
@@ -77,22 +77,22 @@ function protectEdits(out: string, earlier: Recorded, output: Output, force: boo
   return { folder, paths };
 }
 
-function checkRoom(out: string, paths: readonly string[], ours: ReadonlySet<string>): void {
+function checkForConflicts(out: string, paths: readonly string[], ours: ReadonlySet<string>): void {
   const ourFolders = new Set(foldersOf(ours));
   // Through a symlink, a recorded path would name a file somewhere else.
   for (const folder of foldersOf([...ours, ...paths])) {
     const stats = entryAt(join(out, folder));
     const isUsable = !stats || stats.isDirectory() || (stats.isFile() && ours.has(folder));
-    if (!isUsable) throw inTheWay(join(out, folder));
+    if (!isUsable) throw conflictError(join(out, folder));
   }
   // A folder can give way to a file only if it holds nothing of the user's.
   const checkOurs = (path: string): void => {
     const stats = entryAt(join(out, path));
-    if (stats && !(stats.isDirectory() ? ourFolders : ours).has(path)) throw inTheWay(join(out, path));
+    if (stats && !(stats.isDirectory() ? ourFolders : ours).has(path)) throw conflictError(join(out, path));
     if (stats?.isDirectory()) for (const name of readdirSync(join(out, path))) checkOurs(`${path}/${name}`);
   };
   for (const path of paths) checkOurs(path);
-  if (entryAt(join(out, PACK_RECORD))?.isFile() === false) throw inTheWay(join(out, PACK_RECORD));
+  if (entryAt(join(out, PACK_RECORD))?.isFile() === false) throw conflictError(join(out, PACK_RECORD));
 }
 
 /** The folders above some files, each after its parent. */
@@ -112,7 +112,7 @@ function isFolder(path: string): boolean {
   return followLink(path) === "folder";
 }
 
-function inTheWay(path: string): CrewLoopError {
+function conflictError(path: string): CrewLoopError {
   return new CrewLoopError(
     `${printable(path)} is in the way, and \`crewloop pack\` did not write it. Nothing was changed.`,
     "Move it, or choose another folder with --out.",

@@ -3,7 +3,7 @@ import { groupBy } from "../base/group-by.ts";
 import { relativePosix } from "../base/paths.ts";
 import { count, list, printable } from "../base/words.ts";
 import type { Collection } from "../skill/collection.ts";
-import { groupByShelf } from "../skill/groups.ts";
+import { groupBySkillSet } from "../skill/groups.ts";
 import { ARCHIVE_EXTENSION, PLUGIN_FOLDER } from "../skill/pack-output.ts";
 import { REASONS } from "../validate/shipped/policy.ts";
 import { describeIgnoredSkills, describeOmissions } from "./omissions.ts";
@@ -43,9 +43,9 @@ export function describePack(result: PackResult, collection: Collection, cwd: st
 /** A whole mirror or translation takes one line. */
 function describeCopies({ copies }: PackResult, show: Show): string[] {
   const mains = new Map(copies.map(({ skill, main }) => [skill, main.dir]));
-  const lines = [...groupByShelf([...mains.keys()])].flatMap(([shelf, skills]) =>
+  const lines = [...groupBySkillSet([...mains.keys()])].flatMap(([setFolder, skills]) =>
     skills.length > NAMED
-      ? `  ${count(skills.length, "skill")} in ${show(shelf)}`
+      ? `  ${count(skills.length, "skill")} in ${show(setFolder)}`
       : skills.map((skill) => `  ${show(skill.dir)}, for ${show(mains.get(skill) as string)}`),
   );
   return lines.length > 0 ? ["Skills that share a name are packed once. Passed over:", ...lines] : [];

@@ -12,7 +12,7 @@ import { realDirOf } from "../validate/shipped/policy.ts";
 import { zipSkill } from "./archive.ts";
 import { createBundler, type SkillBundle } from "./bundle.ts";
 import { refusals, uploadRefusals } from "./check.ts";
-import { type Choice, chooseSkills } from "./choose.ts";
+import { type ChosenSkills, chooseSkills } from "./choose.ts";
 import { manifestsFor, type PluginInfo } from "./manifests.ts";
 import { type Backup, type Output, writeOutput } from "./output.ts";
 import { pluginInfo } from "./plugin-info.ts";
@@ -31,7 +31,7 @@ export interface PackResult {
   /** `uploadRefusals` is empty unless Claude Code is among the agents. */
   packed: { bundle: SkillBundle; uploadRefusals: Finding[] }[];
   refused: { skill: Skill; findings: Finding[] }[];
-  copies: Choice["copies"];
+  copies: ChosenSkills["copies"];
   backup?: Backup;
 }
 

@@ -1,71 +1,71 @@
-import { isReturn, type Link, type Place, shortestRunTo } from "./places.ts";
+import { type Edge, isReturn, type State, shortestRunTo } from "./states.ts";
 
 export interface Loop {
   /** A shortest run to the cycle. */
-  approach: Link[];
-  cycle: Link[];
+  approach: Edge[];
+  cycle: Edge[];
 }
 
-/** A tangle has a great many cycles, and mending the first few usually mends the rest. */
+/** A crew can have very many cycles, and fixing the first few usually fixes the rest. */
 const MAX_LOOPS = 10;
 
-/** Cycles with no `limit` or `manual`, shortest first. Each is still there once the last link of those before it has a limit. */
-export function unboundedLoops(places: readonly Place[]): Loop[] {
-  const links = places.flatMap(({ out }) => out);
+/** Cycles with no `limit` or `manual`, shortest first. Each is still there once the last edge of those before it has a limit. */
+export function unboundedLoops(states: readonly State[]): Loop[] {
+  const edges = states.flatMap(({ out }) => out);
   let free = new Set(
-    links.filter((link) => !isReturn(link) && !link.outcome?.limit && !link.outcome?.manual),
+    edges.filter((edge) => !isReturn(edge) && !edge.outcome?.limit && !edge.outcome?.manual),
   );
   const loops: Loop[] = [];
   while (loops.length < MAX_LOOPS) {
-    free = withoutAcyclicStart(places, free);
-    const loop = shortestLoop(places, free);
+    free = withoutAcyclicStart(states, free);
+    const loop = shortestLoop(states, free);
     if (!loop) break;
     loops.push(loop);
-    const last = loop.cycle.at(-1) as Link;
-    // One outcome of a supporting role is a link for each of its callers.
-    for (const link of free)
-      if (link === last || (link.outcome && link.outcome === last.outcome)) free.delete(link);
+    const last = loop.cycle.at(-1) as Edge;
+    // One outcome of a supporting role is an edge for each of its callers.
+    for (const edge of free)
+      if (edge === last || (edge.outcome && edge.outcome === last.outcome)) free.delete(edge);
   }
   return loops;
 }
 
-/** Peels off the places that no link enters, as a topological sort does. A sound crew has nothing left. */
-function withoutAcyclicStart(places: readonly Place[], links: ReadonlySet<Link>): Set<Link> {
-  const left = new Set(links);
-  const entering = places.map(({ into }) => into.filter((link) => left.has(link)).length);
-  const peeled = places.filter(({ index }) => entering[index] === 0);
+/** Peels off the states that no edge enters, as a topological sort does. A valid crew has nothing left. */
+function withoutAcyclicStart(states: readonly State[], edges: ReadonlySet<Edge>): Set<Edge> {
+  const left = new Set(edges);
+  const entering = states.map(({ into }) => into.filter((edge) => left.has(edge)).length);
+  const peeled = states.filter(({ index }) => entering[index] === 0);
   for (const { out } of peeled) {
-    for (const link of out) {
-      if (left.delete(link) && --(entering[link.to.index] as number) === 0) peeled.push(link.to);
+    for (const edge of out) {
+      if (left.delete(edge) && --(entering[edge.to.index] as number) === 0) peeled.push(edge.to);
     }
   }
   return left;
 }
 
-function shortestLoop(places: readonly Place[], links: ReadonlySet<Link>): Loop | undefined {
+function shortestLoop(states: readonly State[], edges: ReadonlySet<Edge>): Loop | undefined {
   let best: Loop | undefined;
   let bound = Number.POSITIVE_INFINITY;
-  for (const place of links.size > 0 ? places : []) {
-    const cycle = shortestCycle(place, links, bound - place.depth);
-    if (cycle) [best, bound] = [{ approach: shortestRunTo(place), cycle }, place.depth + cycle.length];
+  for (const state of edges.size > 0 ? states : []) {
+    const cycle = shortestCycle(state, edges, bound - state.depth);
+    if (cycle) [best, bound] = [{ approach: shortestRunTo(state), cycle }, state.depth + cycle.length];
   }
   return best;
 }
 
-function shortestCycle(start: Place, links: ReadonlySet<Link>, shorterThan: number): Link[] | undefined {
-  const arrivals = new Map<Place, Link>();
+function shortestCycle(start: State, edges: ReadonlySet<Edge>, shorterThan: number): Edge[] | undefined {
+  const arrivals = new Map<State, Edge>();
   let frontier = [start];
   for (let length = 1; length < shorterThan && frontier.length > 0 && !arrivals.has(start); length++) {
-    const next: Place[] = [];
-    for (const link of frontier.flatMap(({ out }) => out)) {
-      if (!links.has(link) || arrivals.has(link.to)) continue;
-      arrivals.set(link.to, link);
-      next.push(link.to);
+    const next: State[] = [];
+    for (const edge of frontier.flatMap(({ out }) => out)) {
+      if (!edges.has(edge) || arrivals.has(edge.to)) continue;
+      arrivals.set(edge.to, edge);
+      next.push(edge.to);
     }
     frontier = next;
   }
-  const cycle: Link[] = [];
-  for (let link = arrivals.get(start); link; link = link.from === start ? undefined : arrivals.get(link.from))
-    cycle.push(link);
+  const cycle: Edge[] = [];
+  for (let edge = arrivals.get(start); edge; edge = edge.from === start ? undefined : arrivals.get(edge.from))
+    cycle.push(edge);
   return cycle.length > 0 ? cycle.reverse() : undefined;
 }

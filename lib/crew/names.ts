@@ -2,14 +2,14 @@ import type { KeyPath } from "../base/yaml.ts";
 import { type Crew, DONE, findRole, INVOKER } from "./crew.ts";
 
 /** A name as it stands in a file. */
-export interface Mention {
+export interface NameUse {
   name: string;
   /** The role whose contract has it. Absent for the crew file. */
   owner?: string;
   path: KeyPath;
 }
 
-export interface BrokenRoleName extends Mention {
+export interface BrokenRoleName extends NameUse {
   fault: "unknown" | "not-core" | "core-returns" | "core-is-called" | "reserved";
 }
 
@@ -43,9 +43,9 @@ export function brokenRoleNames(crew: Crew): BrokenRoleName[] {
   return broken;
 }
 
-export function undeclaredFacts(crew: Crew): Mention[] {
+export function undeclaredFacts(crew: Crew): NameUse[] {
   const isDeclared = (fact: string): boolean => Object.hasOwn(crew.facts, fact);
-  const found: Mention[] = [];
+  const found: NameUse[] = [];
   for (const { name, voids } of crew.powers) collect(found, voids, isDeclared, ["powers", name, "voids"]);
   for (const { name: owner, needs, outcomes } of Object.values(crew.roles)) {
     collect(found, needs, isDeclared, ["needs"], owner);
@@ -57,16 +57,16 @@ export function undeclaredFacts(crew: Crew): Mention[] {
   return found;
 }
 
-export function undeclaredPowers(crew: Crew): Mention[] {
+export function undeclaredPowers(crew: Crew): NameUse[] {
   const declared = new Set(crew.powers.map(({ name }) => name));
-  const found: Mention[] = [];
+  const found: NameUse[] = [];
   for (const { name: owner, may } of Object.values(crew.roles))
     collect(found, may, (name) => declared.has(name), ["may"], owner);
   return found;
 }
 
 function collect(
-  found: Mention[],
+  found: NameUse[],
   names: string[],
   isDeclared: (name: string) => boolean,
   path: KeyPath,

@@ -1,17 +1,17 @@
 import type { Crew } from "./crew.ts";
-import { type Link, type Place, runAt } from "./places.ts";
+import { type Edge, runAt, type State } from "./states.ts";
 import { step } from "./step.ts";
 
 export interface UnmetNeed {
   role: string;
   fact: string;
   /** A shortest run that enters the role without the fact. */
-  run: Link[];
+  run: Edge[];
 }
 
-/** What a link does to any fact. Facts are independent, so `step` on none and on all of them tells everything. */
+/** What an edge does to any fact. Facts are independent, so `step` on none and on all of them tells everything. */
 interface Effect {
-  link: Link;
+  edge: Edge;
   /** Held afterwards, whether or not held before. */
   gives: readonly string[];
   /** Not held afterwards, whether or not held before. */
@@ -22,16 +22,16 @@ interface Effect {
   unmetWith: readonly string[];
 }
 
-/** The effects of the links out of each place. */
-function effectsOf(crew: Crew, places: readonly Place[]): Effect[][] {
+/** The effects of the edges out of each state. */
+function effectsOf(crew: Crew, states: readonly State[]): Effect[][] {
   const voidable = crew.powers.flatMap(({ voids }) => voids);
-  return places.map((place) =>
-    place.out.map((link) => {
-      const all = [...voidable, ...(link.outcome?.voids ?? [])];
-      const bare = step(crew, runAt(place, []), link.move);
-      const full = all.length > 0 ? step(crew, runAt(place, all), link.move) : bare;
+  return states.map((state) =>
+    state.out.map((edge) => {
+      const all = [...voidable, ...(edge.outcome?.voids ?? [])];
+      const bare = step(crew, runAt(state, []), edge.move);
+      const full = all.length > 0 ? step(crew, runAt(state, all), edge.move) : bare;
       return {
-        link,
+        edge,
         gives: bare.run.facts,
         drops: all.filter((fact) => !full.run.facts.includes(fact)),
         unmetWithout: bare.unmet,
@@ -42,29 +42,29 @@ function effectsOf(crew: Crew, places: readonly Place[]): Effect[][] {
 }
 
 /**
- * Searches, breadth first, the pairs of a place and whether `fact` holds there: twice the places, never sets of facts.
- * A pair is numbered `2 * place + held`. Gives the pairs that were reached.
+ * Searches, breadth first, the pairs of a state and whether `fact` holds there: twice the states, never sets of facts.
+ * A pair is numbered `2 * state + held`. Gives the pairs that were reached.
  */
 function search(
   effects: Effect[][],
   fact: string,
-  onUnmet?: (link: Link, runUpTo: () => Link[]) => void,
+  onUnmet?: (edge: Edge, runUpTo: () => Edge[]) => void,
 ): number[] {
-  const arrivals = new Array<Link | undefined>(effects.length * 2);
+  const arrivals = new Array<Edge | undefined>(effects.length * 2);
   const parents = new Int32Array(effects.length * 2);
-  const runUpTo = (pair: number): Link[] => {
-    const links: Link[] = [];
-    for (let at = pair; at !== 0; at = parents[at] as number) links.push(arrivals[at] as Link);
-    return links.reverse();
+  const runUpTo = (pair: number): Edge[] => {
+    const edges: Edge[] = [];
+    for (let at = pair; at !== 0; at = parents[at] as number) edges.push(arrivals[at] as Edge);
+    return edges.reverse();
   };
   const queue = [0];
   for (const pair of queue) {
     const held = pair % 2 === 1;
-    for (const { link, gives, drops, unmetWith, unmetWithout } of effects[pair >> 1] as Effect[]) {
-      if (onUnmet && (held ? unmetWith : unmetWithout).includes(fact)) onUnmet(link, () => runUpTo(pair));
-      const next = link.to.index * 2 + Number(held ? !drops.includes(fact) : gives.includes(fact));
+    for (const { edge, gives, drops, unmetWith, unmetWithout } of effects[pair >> 1] as Effect[]) {
+      if (onUnmet && (held ? unmetWith : unmetWithout).includes(fact)) onUnmet(edge, () => runUpTo(pair));
+      const next = edge.to.index * 2 + Number(held ? !drops.includes(fact) : gives.includes(fact));
       if (arrivals[next]) continue;
-      arrivals[next] = link;
+      arrivals[next] = edge;
       parents[next] = pair;
       queue.push(next);
     }
@@ -73,28 +73,28 @@ function search(
 }
 
 /** Each role and declared fact for which some run enters the role without the fact. */
-export function unmetNeeds(crew: Crew, places: readonly Place[]): UnmetNeed[] {
-  const effects = effectsOf(crew, places);
+export function unmetNeeds(crew: Crew, states: readonly State[]): UnmetNeed[] {
+  const effects = effectsOf(crew, states);
   const needed = new Set(Object.values(crew.roles).flatMap(({ needs }) => needs));
   return Object.keys(crew.facts)
     .filter((fact) => needed.has(fact))
     .flatMap((fact) => {
       const byRole = new Map<string, UnmetNeed>();
-      search(effects, fact, (link, runUpTo) => {
-        const { role } = link.to;
-        if (!byRole.has(role)) byRole.set(role, { role, fact, run: [...runUpTo(), link] });
+      search(effects, fact, (edge, runUpTo) => {
+        const { role } = edge.to;
+        if (!byRole.has(role)) byRole.set(role, { role, fact, run: [...runUpTo(), edge] });
       });
       return [...byRole.values()];
     });
 }
 
 /** For each role that is reached, the facts that every run holds once it has entered that role. */
-export function certainFacts(crew: Crew, places: readonly Place[]): Record<string, string[]> {
-  const effects = effectsOf(crew, places);
-  const certain = new Map(places.slice(1).map(({ role }): [string, string[]] => [role, []]));
+export function certainFacts(crew: Crew, states: readonly State[]): Record<string, string[]> {
+  const effects = effectsOf(crew, states);
+  const certain = new Map(states.slice(1).map(({ role }): [string, string[]] => [role, []]));
   for (const fact of Object.keys(crew.facts)) {
     const lacking = new Set(
-      search(effects, fact).flatMap((pair) => (pair % 2 === 0 ? places[pair >> 1]?.role : [])),
+      search(effects, fact).flatMap((pair) => (pair % 2 === 0 ? states[pair >> 1]?.role : [])),
     );
     for (const [role, facts] of certain) if (!lacking.has(role)) facts.push(fact);
   }

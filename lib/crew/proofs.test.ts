@@ -4,7 +4,7 @@ import { compileCrew } from "./crew.ts";
 import { deadEnds } from "./dead-ends.ts";
 import { unboundedLoops } from "./loops.ts";
 import { certainFacts, unmetNeeds } from "./needs.ts";
-import { explore } from "./places.ts";
+import { explore } from "./states.ts";
 import { step } from "./step.ts";
 
 const RUNS = { seed: 20270102, numRuns: 1500 };
@@ -110,10 +110,10 @@ const replay = (crew, links) => links.reduce((last, { move }) => step(crew, last
 const rolesOf = (items) => new Set(items.map(({ role }) => role));
 
 test("reaches the same roles, and is certain of the same facts", () => {
-  forAllCrews((crew, places, { all }) => {
+  forAllCrews((crew, flowStates, { all }) => {
     const always = (role) =>
       FACTS.filter((fact) => all.every((state) => state.role !== role || state.held.includes(fact)));
-    expect(certainFacts(crew, places)).toEqual(
+    expect(certainFacts(crew, flowStates)).toEqual(
       Object.fromEntries(all.map(({ role }) => [role, always(role)])),
     );
     return Object.keys(crew.roles).every((role) => rolesOf(all).has(role));
@@ -121,8 +121,8 @@ test("reaches the same roles, and is certain of the same facts", () => {
 });
 
 test("finds the same unmet needs, each with a shortest run that really lacks the fact", () => {
-  forAllCrews((crew, places, { unmet }) => {
-    const found = unmetNeeds(crew, places);
+  forAllCrews((crew, flowStates, { unmet }) => {
+    const found = unmetNeeds(crew, flowStates);
     expect(new Map(found.map(({ role, fact, run }) => [`${role} ${fact}`, run.length]))).toEqual(unmet);
     for (const { role, fact, run } of found) {
       expect(replay(crew, run)).toMatchObject({ run: { role }, unmet: expect.arrayContaining([fact]) });
@@ -132,8 +132,8 @@ test("finds the same unmet needs, each with a shortest run that really lacks the
 });
 
 test("finds a dead end exactly when there is one, by a shortest run", () => {
-  forAllCrews((crew, places, { stuck }) => {
-    const found = deadEnds(places);
+  forAllCrews((crew, flowStates, { stuck }) => {
+    const found = deadEnds(flowStates);
     expect(found[0]?.run.length).toBe(stuck[0]?.depth);
     for (const { run } of found) {
       const { role, caller } = replay(crew, run).run;
@@ -144,8 +144,8 @@ test("finds a dead end exactly when there is one, by a shortest run", () => {
 });
 
 test("finds an unbounded loop exactly when there is one", () => {
-  forAllCrews((crew, places, { looping }) => {
-    const found = unboundedLoops(places);
+  forAllCrews((crew, flowStates, { looping }) => {
+    const found = unboundedLoops(flowStates);
     expect(found.length > 0).toBe(looping.length > 0);
     for (const { approach, cycle } of found) {
       const lapped = replay(crew, [...approach, ...cycle, ...cycle, ...cycle]);

@@ -1,9 +1,9 @@
 import type { ElkNode, ElkPort } from "elkjs/lib/elk-api.js";
 import type { Graph, GraphEdge, GraphNode } from "../crew/graph.ts";
+import { connectorsOf } from "./connectors.ts";
 import { type Drawing, type Line, moved, type Point, type Shape } from "./drawing.ts";
 import { arrange } from "./elk.ts";
 import { centreLabels } from "./labels.ts";
-import { linksOf } from "./links.ts";
 import { spineOf } from "./spine.ts";
 import { type Approach, branch, buildStation, type End, type Station, type Stub } from "./station.ts";
 
@@ -18,7 +18,7 @@ const OPTIONS = {
   "elk.layered.spacing.edgeEdgeBetweenLayers": "10",
 };
 
-const CAREFUL = { "elk.layered.nodePlacement.strategy": "NETWORK_SIMPLEX" };
+const THOROUGH = { "elk.layered.nodePlacement.strategy": "NETWORK_SIMPLEX" };
 const QUICK = { "elk.layered.nodePlacement.strategy": "BRANDES_KOEPF", "elk.layered.thoroughness": "1" };
 /** Careful placement keeps lines straightest, but takes seconds once they pass stations many more times than this. */
 const MAX_PASSINGS = 300;
@@ -32,8 +32,8 @@ export async function layOutFlow({ nodes, edges }: Graph): Promise<Drawing> {
   const spine = spineOf(heads, edges);
   const branches = edges.filter(({ kind, from, to }) => kind === "call" && hosts.get(to) === from);
   const between = edges.filter((edge) => edge.kind !== "return" && !branches.includes(edge));
-  const links = linksOf([...new Set([...spine, ...between])], spine, heads, hosts);
-  const ends = links.flatMap(({ left, right }) => [left, right]);
+  const connectors = connectorsOf([...new Set([...spine, ...between])], spine, heads, hosts);
+  const ends = connectors.flatMap(({ left, right }) => [left, right]);
   const stations = heads.map((head) =>
     buildStation(
       head,
@@ -45,19 +45,19 @@ export async function layOutFlow({ nodes, edges }: Graph): Promise<Drawing> {
   const homes = new Map(stations.flatMap(({ stubs }, at) => [...stubs.keys()].map((end) => [end, at])));
   const stubOf = (end: End): Stub => stations[homes.get(end) as number]?.stubs.get(end) as Stub;
   const portId = (end: End): string => portOf(homes.get(end) as number, stubOf(end)).id;
-  const passings = links.reduce(
+  const passings = connectors.reduce(
     (sum, { left, right }) => sum + (homes.get(right) as number) - (homes.get(left) as number),
     0,
   );
   const { width, height, corners, routes } = await arrange(
     stations.map(boxOf),
-    links.map(({ edge, left, right }, index) => ({
+    connectors.map(({ edge, left, right }, index) => ({
       id: `e${index}`,
       sources: [portId(left)],
       targets: [portId(right)],
       layoutOptions: spine.includes(edge) ? { "elk.layered.priority.straightness": "1000" } : undefined,
     })),
-    { ...OPTIONS, ...(passings > MAX_PASSINGS ? QUICK : CAREFUL) },
+    { ...OPTIONS, ...(passings > MAX_PASSINGS ? QUICK : THOROUGH) },
   );
 
   const shapes = stations.flatMap((station, at) =>
@@ -80,7 +80,7 @@ export async function layOutFlow({ nodes, edges }: Graph): Promise<Drawing> {
   });
   const lines = [
     ...branches.map((edge) => lineOf(edge, branch(shapeAt(edge.from), shapeAt(edge.to)))),
-    ...links.map(({ edge, left, right, isReversed }, index): Line => {
+    ...connectors.map(({ edge, left, right, isReversed }, index): Line => {
       const [start, route, end] = [placed(left), routes[index] as Point[], placed(right)];
       const points = [...start.points, ...route, ...end.points.reverse()];
       const label = start.label ?? end.label;

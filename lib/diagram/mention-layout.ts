@@ -16,7 +16,7 @@ const QUICK = {
   "elk.layered.crossingMinimization.greedySwitch.type": "OFF",
 };
 /** Room on each side of a skill, in which lines run level so that their arrowheads point straight at it. */
-const APRON = 10;
+const PAD = 10;
 
 /** Skills from left to right, mostly before those that they mention. Two that mention each other share a line. */
 export async function layOutMentions({ nodes, edges }: Graph): Promise<Drawing> {
@@ -29,22 +29,22 @@ export async function layOutMentions({ nodes, edges }: Graph): Promise<Drawing> 
     else lines.push({ edge, replies: [] });
   }
   const { width, height, corners, routes } = await arrange(
-    shapes.map(({ node, width, height }) => ({ id: boxId(node.id), width: width + 2 * APRON, height })),
+    shapes.map(({ node, width, height }) => ({ id: boxId(node.id), width: width + 2 * PAD, height })),
     lines.map(({ edge }, at) => ({ id: `e${at}`, sources: [boxId(edge.from)], targets: [boxId(edge.to)] })),
     // A tree needs no search for the order with the fewest crossings, and most diagrams are one skill's star.
     lines.length < shapes.length ? { ...OPTIONS, ...QUICK } : OPTIONS,
   );
   return {
-    width: width - 2 * APRON,
+    width: width - 2 * PAD,
     height,
     shapes: shapes.map((shape, at) => moved(shape, corners[at] as Point)),
-    lines: lines.map((line, at) => ({ ...line, points: acrossAprons(routes[at] as Point[]) })),
+    lines: lines.map((line, at) => ({ ...line, points: acrossPadding(routes[at] as Point[]) })),
   };
 }
 
-function acrossAprons(route: readonly Point[]): Point[] {
+function acrossPadding(route: readonly Point[]): Point[] {
   const [first, last] = [route[0], route.at(-1)] as [Point, Point];
-  const step = Math.sign(last.x - first.x) * APRON;
+  const step = Math.sign(last.x - first.x) * PAD;
   const points = [moved(first, { x: -step, y: 0 }), ...route, moved(last, { x: step, y: 0 })];
-  return points.map((point) => moved(point, { x: -APRON, y: 0 }));
+  return points.map((point) => moved(point, { x: -PAD, y: 0 }));
 }

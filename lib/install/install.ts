@@ -10,7 +10,7 @@ import { folderName } from "../bundle/names.ts";
 import { describeIgnoredSkills } from "../bundle/omissions.ts";
 import { crewsOf } from "../crew/load.ts";
 import { certainFacts } from "../crew/needs.ts";
-import { explore } from "../crew/places.ts";
+import { explore } from "../crew/states.ts";
 import type { Skill } from "../skill/skill.ts";
 import { realDirOf } from "../validate/shipped/policy.ts";
 import { type CompiledCrew, planCrews } from "./crews.ts";

@@ -46,9 +46,9 @@ export function loadCollection(paths: string | readonly string[], options: LoadO
   const skills = locations
     .sort((a, b) => compareText(a.path, b.path))
     .map((location) => {
-      const shelf = dirname(location.realDir);
-      if (!crewRoots.has(shelf)) crewRoots.set(shelf, findCrewRoot(shelf, disk));
-      return createSkill(readSource(location.path), location, crewRoots.get(shelf));
+      const parentDir = dirname(location.realDir);
+      if (!crewRoots.has(parentDir)) crewRoots.set(parentDir, findCrewRoot(parentDir, disk));
+      return createSkill(readSource(location.path), location, crewRoots.get(parentDir));
     });
   return { skills, dangling, unlisted, ignored, disk };
 }
@@ -69,8 +69,8 @@ export function parseSkill(text: string, path: string = SKILL_FILE): Skill {
   return createSkill(new SourceFile(resolve(path), text));
 }
 
-function findCrewRoot(shelf: string, disk: Disk): string | undefined {
-  const skillsFolder = [...ancestors(shelf)].find((folder) => basename(folder) === "skills");
+function findCrewRoot(parentDir: string, disk: Disk): string | undefined {
+  const skillsFolder = [...ancestors(parentDir)].find((folder) => basename(folder) === "skills");
   const root = skillsFolder && dirname(skillsFolder);
   return root && disk.lookup(root, join(root, CREW_FILE)).found ? root : undefined;
 }

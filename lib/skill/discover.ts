@@ -159,12 +159,12 @@ function skillOwning(path: string, disk: Disk): { folder: string; name: string }
 function nearSkills(links: string[], locations: SkillLocation[], given: readonly string[]): string[] {
   if (links.length === 0) return links;
   const skillFolders = new Set(locations.map(({ path }) => dirname(path)));
-  const shelves = new Set([...skillFolders].map((folder) => dirname(folder)));
+  const skillParents = new Set([...skillFolders].map((folder) => dirname(folder)));
   return [...new Set(links)].filter(
     (link) =>
       given.includes(link) ||
       hasSkillName(basename(link)) ||
-      shelves.has(dirname(link)) ||
+      skillParents.has(dirname(link)) ||
       [basename(link), basename(dirname(link))].includes("skills") ||
       [...ancestors(link)].some((folder) => skillFolders.has(folder)),
   );

@@ -1,6 +1,6 @@
 import { slug } from "github-slugger";
 import { type SourceFile, spanAt } from "../base/source-file.ts";
-import { findExcesses } from "./markdown-limits.ts";
+import { findExceededLimits } from "./markdown-limits.ts";
 import { anchorsOf, type CodeBlock, type Link, type Outline, readOutline } from "./outline.ts";
 import { isLocal, mayHaveUnclosedFence, plainHeadings, possibleLinks } from "./prescan.ts";
 
@@ -52,7 +52,7 @@ export class MarkdownDocument {
   }
 
   get excess(): Outline["excess"] {
-    return findExcesses(this.body).length > 0 ? this.outline.excess : undefined;
+    return findExceededLimits(this.body).length > 0 ? this.outline.excess : undefined;
   }
 
   /** The code block that holds an offset. This parses the file, so ask only about a likely finding. */

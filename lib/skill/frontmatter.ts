@@ -1,7 +1,7 @@
 import { LIMITS } from "../base/limits.ts";
-import { type Violation, violations } from "../base/schema.ts";
+import { type SchemaIssue, violations } from "../base/schema.ts";
 import type { SourceFile, Span } from "../base/source-file.ts";
-import type { KeyPath, YamlError, YamlPlace } from "../base/yaml.ts";
+import type { KeyPath, YamlError, YamlLocation } from "../base/yaml.ts";
 import { checkSkillFields } from "./frontmatter.generated.ts";
 import { searchableTop, splitFrontmatter } from "./split.ts";
 import { parseWithRepairs, type Repair } from "./yaml-repair.ts";
@@ -20,14 +20,14 @@ export interface Frontmatter {
   errors: readonly YamlError[];
   repairs: readonly Repair[];
   /** Where `fields` break the schema. */
-  violations: readonly Violation[];
+  violations: readonly SchemaIssue[];
   /** The YAML between the two `---` lines. */
   span: Span;
   /** The line that ends the YAML, if it holds more than `---`. Agents disagree on whether that ends it. */
   inexactCloser?: Span;
   /** Where the Markdown begins. */
   bodyStart: number;
-  locate(path: KeyPath): YamlPlace;
+  locate(path: KeyPath): YamlLocation;
 }
 
 const OPENER = /^(?:---|\+\+\+)[^\r\n]*/;

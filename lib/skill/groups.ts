@@ -8,9 +8,9 @@ const LANGUAGE =
 
 /**
  * The folder whose skills are installed together with this one: the nearest `skills` folder,
- * translation or hidden folder. Mirrors and translations are thus shelves of their own.
+ * translation or hidden folder. Mirrors and translations are thus skill sets of their own.
  */
-export function shelfOf(skill: Skill): string {
+export function skillSetFolder(skill: Skill): string {
   const parent = dirname(skill.dir);
   const root = skill.location?.root ?? skill.dir;
   if (!isInside(root, parent)) return parent;
@@ -21,13 +21,13 @@ export function shelfOf(skill: Skill): string {
   return root;
 }
 
-export function groupByShelf(skills: readonly Skill[]): Map<string, Skill[]> {
+export function groupBySkillSet(skills: readonly Skill[]): Map<string, Skill[]> {
   let previous: { parent: string; root: string | undefined; folder: string } | undefined;
   return groupBy(skills, (skill) => {
     const [parent, root] = [dirname(skill.dir), skill.location?.root];
-    // Siblings usually come in a row, and share their shelf.
+    // Siblings usually come in a row, and are in the same set.
     if (previous?.parent !== parent || previous.root !== root)
-      previous = { parent, root, folder: shelfOf(skill) };
+      previous = { parent, root, folder: skillSetFolder(skill) };
     return previous.folder;
   });
 }

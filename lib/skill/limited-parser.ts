@@ -3,13 +3,13 @@ import type { Processor } from "unified";
 import { LIMITS } from "../base/limits.ts";
 import { type Span, spanAt } from "../base/source-file.ts";
 import { hideMarks, restoreMarks } from "./hidden-marks.ts";
-import { type Excess, findExcesses } from "./markdown-limits.ts";
+import { type ExceededLimit, findExceededLimits } from "./markdown-limits.ts";
 import { forEachNode } from "./tree.ts";
 
 declare module "mdast" {
   interface RootData {
     /** The first prose that is past a limit, and so was read as plain text. */
-    excess?: Pick<Excess, "offset" | "reason">;
+    excess?: Pick<ExceededLimit, "offset" | "reason">;
   }
 }
 
@@ -27,8 +27,8 @@ export function limitedParser(this: Processor): undefined {
 }
 
 function parseWithinLimits(text: string, parse: (text: string) => Root): Root {
-  const marksOf = (excesses: Excess[]): number[] => excesses.flatMap(({ marks }) => marks);
-  const suspects = marksOf(findExcesses(text));
+  const marksOf = (excesses: ExceededLimit[]): number[] => excesses.flatMap(({ marks }) => marks);
+  const suspects = marksOf(findExceededLimits(text));
   if (suspects.length === 0) return parse(text);
 
   // Only a parse can tell code from prose, and it is safe while every suspect mark is hidden.
@@ -37,7 +37,7 @@ function parseWithinLimits(text: string, parse: (text: string) => Root): Root {
     if (type === "text") prose.push({ start: position?.start.offset ?? 0, end: position?.end.offset ?? 0 });
   });
   const inCode = suspects.filter((at) => !spanAt(prose, at));
-  const excesses = findExcesses(hideMarks(text, inCode));
+  const excesses = findExceededLimits(hideMarks(text, inCode));
   const root = parse(hideMarks(text, inCode.concat(marksOf(excesses))));
   forEachNode(root, restoreMarks);
   if (excesses[0]) root.data = { excess: { offset: excesses[0].offset, reason: excesses[0].reason } };

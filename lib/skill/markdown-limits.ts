@@ -5,7 +5,7 @@ import { formatNumber } from "../base/words.ts";
 import { runFinder } from "./runs.ts";
 
 /** Where Markdown goes past a limit. */
-export interface Excess {
+export interface ExceededLimit {
   offset: number;
   /** Completes "The text …". */
   reason: string;
@@ -32,11 +32,11 @@ const findLongPrefixes = runFinder(/[ \t>*+\d.)-]/, LIMITS.nesting);
 const findLongWords = runFinder(/[^ \t\r\n]/, LIMITS.wordLength + 1);
 
 /** Everything that would be past a limit if it were prose. It may turn out to be code. */
-export function findExcesses(body: string): Excess[] {
+export function findExceededLimits(body: string): ExceededLimit[] {
   return [...findDeepNesting(body), ...findCrowdedWords(body), ...findCrowdedParagraphs(body)];
 }
 
-function findDeepNesting(body: string): Excess[] {
+function findDeepNesting(body: string): ExceededLimit[] {
   const reason = `nests deeper than the limit of ${LIMITS.nesting} levels`;
   if (findLongPrefixes(body).length === 0 && !body.includes("[^")) return [];
   return [...body.matchAll(TOO_DEEP)].map(({ 0: prefix, index }) => ({
@@ -46,7 +46,7 @@ function findDeepNesting(body: string): Excess[] {
   }));
 }
 
-function findCrowdedWords(body: string): Excess[] {
+function findCrowdedWords(body: string): ExceededLimit[] {
   return findLongWords(body).flatMap(({ start, end }) => {
     const marks = offsetsOf(ADDRESS_MARK, body.slice(start, end), start);
     if (marks.length <= LIMITS.wordMarks) return [];
@@ -55,7 +55,7 @@ function findCrowdedWords(body: string): Excess[] {
   });
 }
 
-function findCrowdedParagraphs(body: string): Excess[] {
+function findCrowdedParagraphs(body: string): ExceededLimit[] {
   const limit = LIMITS.paragraphMarks;
   if (body.length <= limit) return [];
   let end = 0;

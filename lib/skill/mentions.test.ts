@@ -42,7 +42,7 @@ test.each([
   expect(edges({ sort: body, "pack-bags": "", pay: "" })).toEqual([]);
 });
 
-test("a name on several shelves resolves to the same shelf", () => {
+test("a name in several skill sets resolves within the same set", () => {
   const body = "Use the pay skill.";
   expect(edges({ "ja/sort": body, "ja/pay": "", "skills/sort": body, "skills/pay": "" })).toEqual([
     "ja/sort > ja/pay",

@@ -1,6 +1,6 @@
 import { basename, dirname, resolve } from "node:path";
 import type { Span } from "../base/source-file.ts";
-import { shelfOf } from "./groups.ts";
+import { skillSetFolder } from "./groups.ts";
 import type { Skill } from "./skill.ts";
 
 /** A word that may name a skill, with what the text around it says. The span covers the name alone. */
@@ -67,7 +67,7 @@ export function namesOf(skill: Skill): string[] {
 /** For each skill, the other skills that its SKILL.md mentions or links to. */
 export function mentionGraph(skills: readonly Skill[]): Map<Skill, Skill[]> {
   const byDir = new Map(skills.map((skill) => [skill.dir, skill]));
-  const shelves = new Map(skills.map((skill) => [skill, shelfOf(skill)]));
+  const sets = new Map(skills.map((skill) => [skill, skillSetFolder(skill)]));
   const byName = new Map<string, Skill[]>();
   for (const skill of skills) {
     for (const name of namesOf(skill)) byName.set(name, [...(byName.get(name) ?? []), skill]);
@@ -78,14 +78,12 @@ export function mentionGraph(skills: readonly Skill[]): Map<Skill, Skill[]> {
     const text = file.text.replaceAll("\xa0", " ");
     const targets = new Set<Skill | undefined>();
     for (const { 0: word, index } of document.body.matchAll(/[\p{L}\p{N}]+(?:[-_][\p{L}\p{N}]+)*/gu)) {
-      const bearers = byName.get(word);
-      if (!bearers || bearers.includes(skill)) continue;
+      const named = byName.get(word);
+      if (!named || named.includes(skill)) continue;
       const mention = mentionAt(text, document.bodyStart + index, word);
       if (!mention || !meansSkill(mention)) continue;
       if (!mention.isCalledSkill && document.codeBlockAt(mention.start)) continue;
-      targets.add(
-        bearers.find((other) => shelves.get(other) === shelves.get(skill)) ?? closest(skill, bearers),
-      );
+      targets.add(named.find((other) => sets.get(other) === sets.get(skill)) ?? closest(skill, named));
     }
     for (const { url } of document.localLinks) {
       const path = resolve(skill.dir, url.replace(/#.*/s, ""));

@@ -2,7 +2,7 @@ import Slugger from "github-slugger";
 import type { Code, Heading, Html, Nodes } from "mdast";
 import type { Span } from "../base/source-file.ts";
 import { markdown } from "./markdown.ts";
-import type { Excess } from "./markdown-limits.ts";
+import type { ExceededLimit } from "./markdown-limits.ts";
 import { HTML_LINK } from "./prescan.ts";
 import { forEachNode } from "./tree.ts";
 
@@ -31,7 +31,7 @@ export interface Outline {
   /** `id` and `name` attributes of raw HTML. */
   htmlIds: string[];
   /** The first prose that is past a limit, and so was read as plain text. */
-  excess: Pick<Excess, "offset" | "reason"> | undefined;
+  excess: Pick<ExceededLimit, "offset" | "reason"> | undefined;
 }
 
 const HTML_ID = /\s(?:id|name)\s*=\s*["']?([^"'\s<>]+)/gi;

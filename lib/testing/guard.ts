@@ -7,7 +7,7 @@ import type { Crew } from "../crew/crew.ts";
 import { CREWS_FILE, formatCrews } from "../crew/installed.ts";
 import { loadCrew } from "../crew/load.ts";
 import { certainFacts } from "../crew/needs.ts";
-import { explore } from "../crew/places.ts";
+import { explore } from "../crew/states.ts";
 import type { LoggedEvent } from "../guard/event.ts";
 import { handle } from "../guard/handle.ts";
 import { readLog } from "../guard/log-reader.ts";

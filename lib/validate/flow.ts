@@ -2,7 +2,7 @@ import type { SourceFile, Span } from "../base/source-file.ts";
 import type { KeyPath } from "../base/yaml.ts";
 import type { Crew } from "../crew/crew.ts";
 import { type CrewSource, crewsOf } from "../crew/load.ts";
-import { explore, type Place } from "../crew/places.ts";
+import { explore, type State } from "../crew/states.ts";
 import type { Context } from "./rule.ts";
 
 /** A crew as the flow rules see it. */
@@ -30,15 +30,15 @@ export function compiledFlows({ collection }: Context): Flow[] {
 }
 
 /** The crews that can be walked. */
-export function soundFlows(context: Context): Flow[] {
+export function provableFlows(context: Context): Flow[] {
   return compiledFlows(context).filter(({ source }) => source.crew);
 }
 
-const explored = new WeakMap<Crew, Place[]>();
+const explored = new WeakMap<Crew, State[]>();
 
 /** `explore`, done once for all the rules. */
-export function placesOf(crew: Crew): Place[] {
-  const places = explored.get(crew) ?? explore(crew);
-  explored.set(crew, places);
-  return places;
+export function statesOf(crew: Crew): State[] {
+  const states = explored.get(crew) ?? explore(crew);
+  explored.set(crew, states);
+  return states;
 }

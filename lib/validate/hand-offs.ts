@@ -11,7 +11,7 @@ export interface HandOff extends Mention {
 /** Each form of hand-off has one of these in its line, and no other line is read. Apart, they are found more quickly. */
 const CUES = [/kill/g, /技能/g, /スキル/g, /스킬/g, /ff to /g];
 /** These are common and seldom lead anywhere, so they are sought only in a SKILL.md. */
-const FAINT_CUES = [
+const WEAK_CUES = [
   / [`*/](?<=(?:se|un|ee|ad|to|ke) .)[`*/]*[a-z]+[-`*]/g,
   /\/(?<=[` ].)[a-z]+-/g,
   /:[a-z]+-[a-z]/g,
@@ -38,7 +38,7 @@ export function findHandOffs({ skill, document }: Page, isUnknown: (name: string
   // Pasted text has no-break spaces.
   const text = document.file.text.replaceAll("\xa0", " ");
   const handOffs: HandOff[] = [];
-  const cues = document === skill.document ? [...CUES, ...FAINT_CUES] : CUES;
+  const cues = document === skill.document ? [...CUES, ...WEAK_CUES] : CUES;
   for (const [start, isInSkillList] of linesToRead(text, document.bodyStart, cues)) {
     const line = lineFrom(text, start);
     if (line.length > LONGEST_LINE) continue;

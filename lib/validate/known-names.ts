@@ -15,7 +15,7 @@ const [MAX_COMPARED, MAX_PREFIXES] = [500, 20];
 /** The names that a hand-off may use: the collection's skills, and what lies beside them on disk. */
 export class KnownNames {
   private static readonly instances = new WeakMap<Collection, KnownNames>();
-  /** Grows as shelves are searched. */
+  /** Grows as skills folders are searched. */
   readonly skills: Set<string> = new Set();
   private readonly collection: Collection;
   private readonly loaded: Set<string>;
@@ -59,7 +59,7 @@ export class KnownNames {
   isMisspelling(name: string): boolean {
     if (name.length < 7) return false;
     // A slip spares one end of the name, so only names that share an end are compared.
-    return endsOf(name).some((end) => this.byEnd.get(end)?.some((real) => isSlip(name, real)));
+    return endsOf(name).some((end) => this.byEnd.get(end)?.some((real) => isTypo(name, real)));
   }
 
   /** Whether the collection's text puts `prefix:` before its own skills. */
@@ -78,9 +78,9 @@ export class KnownNames {
     if (this.searched.has(parent)) return;
     this.searched.add(parent);
     const above = [...ancestors(parent)];
-    const shelf = above.slice(0, 3).find((folder) => basename(folder) === "skills");
-    if (!shelf) this.addSkills(parent, 1);
-    const home = shelf ? dirname(shelf) : parent;
+    const skillsFolder = above.slice(0, 3).find((folder) => basename(folder) === "skills");
+    if (!skillsFolder) this.addSkills(parent, 1);
+    const home = skillsFolder ? dirname(skillsFolder) : parent;
     const homes = above.filter((folder) => folder === home || isInside(root, folder));
     // Plugins of one marketplace, and the folders of several agents in one project, refer to each other.
     const isPlugin = (folder: string): boolean => this.collection.disk.list(folder).has(".claude-plugin");
@@ -88,7 +88,7 @@ export class KnownNames {
     const isOneOfMany =
       basename(dirname(home)) === "plugins" ||
       (isPlugin(home) && [dirname(home), dirname(dirname(home))].some(isPlugin));
-    if (shelf && (isOneOfMany || basename(home).startsWith("."))) {
+    if (skillsFolder && (isOneOfMany || basename(home).startsWith("."))) {
       homes.push(
         ...this.subfolders(dirname(home)).filter((folder) => isOneOfMany || basename(folder).startsWith(".")),
       );
@@ -147,7 +147,7 @@ function endsOf(name: string): string[] {
   return [`${name.slice(0, 3)}…`, `…${name.slice(-3)}`];
 }
 
-function isSlip(typed: string, real: string): boolean {
+function isTypo(typed: string, real: string): boolean {
   if (Math.abs(typed.length - real.length) > 1) return false;
   let at = 0;
   while (at < typed.length && typed[at] === real[at]) at++;

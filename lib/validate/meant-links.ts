@@ -21,7 +21,7 @@ const OUTPUT_HEADING =
 /** The links that pass a test and that a reader of the skill is meant to follow. */
 export function meantLinks(page: Page, test: (target: LinkTarget) => boolean): ResolvedLink[] {
   return page
-    .linksWhere((target) => test(target) && !isStandIn(target))
+    .linksWhere((target) => test(target) && !isPlaceholderLink(target))
     .filter((target) => !isInCode(page.document, target.link.start) && !isIllustration(page, target));
 }
 
@@ -30,7 +30,7 @@ export function isTemplate({ skill, document }: Page): boolean {
   return TEMPLATE_FILE.test(relativePosix(skill.dir, document.file.path));
 }
 
-function isStandIn({ written, lookup }: LinkTarget): boolean {
+function isPlaceholderLink({ written, lookup }: LinkTarget): boolean {
   if (lookup?.found) return false;
   return isPlaceholder(written.replace(SKILL_FOLDER_PREFIX, "")) || DESCRIBES_ITSELF.test(written);
 }

@@ -1,7 +1,7 @@
 import type { ReadFault, SourceFile } from "../base/source-file.ts";
 import type { Problem } from "./rule.ts";
 
-const REMEDIES: Record<ReadFault["kind"], string> = {
+const HELP: Record<ReadFault["kind"], string> = {
   unreadable: "Make it a regular file that can be read.",
   "too-large": "Split it into smaller files.",
   encoding: "Save it as UTF-8.",
@@ -15,6 +15,6 @@ export function describeFault(file: SourceFile, fault: ReadFault): Problem {
     file,
     span: bad < 0 || isUtf16 ? undefined : { start: bad, end: bad + 1 },
     message: `The file ${fault.reason}${isUtf16 ? " (it looks like UTF-16)" : ""}.`,
-    help: REMEDIES[fault.kind],
+    help: HELP[fault.kind],
   };
 }

@@ -7,7 +7,7 @@ import { packageRoot } from "../../lib/base/package.ts";
 import { CREWS_FILE, formatCrews } from "../../lib/crew/installed.ts";
 import { loadCrew } from "../../lib/crew/load.ts";
 import { certainFacts } from "../../lib/crew/needs.ts";
-import { explore } from "../../lib/crew/places.ts";
+import { explore } from "../../lib/crew/states.ts";
 import type { LoggedEvent } from "../../lib/guard/event.ts";
 import { recentFaults } from "../../lib/guard/health.ts";
 import { appendEvents } from "../../lib/guard/log.ts";

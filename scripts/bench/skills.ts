@@ -54,8 +54,8 @@ export function skillSet({ folder, scratch }: Bench, amount: number): string {
     const at = index * stride + (stride >> 1);
     const skill = skills[at % skills.length];
     // A collection that is too small is repeated, each copy in a folder of its own.
-    const shelf = at < skills.length ? "skills" : `copy-${Math.floor(at / skills.length)}/skills`;
-    if (skill) cpSync(skill.dir, join(root, shelf, skill.name), { recursive: true, verbatimSymlinks: true });
+    const folder = at < skills.length ? "skills" : `copy-${Math.floor(at / skills.length)}/skills`;
+    if (skill) cpSync(skill.dir, join(root, folder, skill.name), { recursive: true, verbatimSymlinks: true });
   }
   return root;
 }

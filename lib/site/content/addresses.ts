@@ -12,7 +12,7 @@ export interface Site {
   ownsRoot: boolean;
 }
 
-/** The step below which the catalogue keeps all that is not a skill's page. No skill can have this id. */
+/** The URL segment below which the catalogue keeps all that is not a skill's page. No skill can have this id. */
 export const OWN = "-";
 
 /** The address of a page, given its steps below the catalogue. */
@@ -36,22 +36,24 @@ export function digest(content: string | Uint8Array): string {
 }
 
 /**
- * One step of an address, in ASCII that every router, host and disk leaves alone.
+ * One segment of an address, in ASCII that every router, host and disk leaves alone.
  * Where that loses letters, a digest of the text keeps it apart from its like.
  */
-export function stepFor(text: string): string {
+export function urlSegment(text: string): string {
   const plain = text.replace(/[^a-z\d-]+/gi, "-").replace(/^-+|-+$/g, "");
-  const step = plain.toLowerCase().slice(0, 100);
-  return step && !/[^ -~]/.test(text) ? step : [step, digest(text).slice(0, 6)].filter(Boolean).join("-");
+  const segment = plain.toLowerCase().slice(0, 100);
+  return segment && !/[^ -~]/.test(text)
+    ? segment
+    : [segment, digest(text).slice(0, 6)].filter(Boolean).join("-");
 }
 
-/** Hands out each step once, numbering those that are asked for again. */
-export function uniqueSteps(): (step: string) => string {
+/** Hands out each segment once, numbering those that are asked for again. */
+export function uniqueSegments(): (segment: string) => string {
   const taken = new Set<string>();
   return (wanted) => {
-    let step = wanted;
-    for (let copy = 2; taken.has(step); copy++) step = `${wanted}-${copy}`;
-    taken.add(step);
-    return step;
+    let segment = wanted;
+    for (let copy = 2; taken.has(segment); copy++) segment = `${wanted}-${copy}`;
+    taken.add(segment);
+    return segment;
   };
 }

@@ -83,7 +83,7 @@ export async function writeCatalogue(job: CatalogueJob): Promise<Catalogue> {
   const offers = writeDownloads(listed, { title, description }, site, output);
   const files = new PublishedFiles(listed, site, collection.disk, output);
   const search = new IndexWriter();
-  const namesakes = namesakesAmong(listed);
+  const sharedNames = duplicateNames(listed);
   const entries: Entry[] = [];
 
   for (const each of inReadingOrder(listed, figures)) {
@@ -93,7 +93,7 @@ export async function writeCatalogue(job: CatalogueJob): Promise<Catalogue> {
       each,
       hrefs.get(skill) as string,
       crew,
-      namesakes.has(skill.name) ? dir : undefined,
+      sharedNames.has(skill.name) ? dir : undefined,
     );
     const { name, download } = offers.get(each) ?? {};
     const figure = await figures.around(skill);
@@ -167,7 +167,7 @@ function inReadingOrder(listed: readonly Listed[], figures: Figures): Listed[] {
   return listed.toSorted((a, b) => rankOf(a) - rankOf(b) || compareText(a.id, b.id));
 }
 
-function namesakesAmong(listed: readonly Listed[]): Set<string> {
+function duplicateNames(listed: readonly Listed[]): Set<string> {
   const names = listed.map(({ skill }) => skill.name).sort();
   return new Set(names.filter((name, index) => name === names[index + 1]));
 }

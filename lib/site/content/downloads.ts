@@ -7,7 +7,7 @@ import { ownFile, rootOf, type Site } from "./addresses.ts";
 import type { Output } from "./output.ts";
 import type { Listed } from "./selection.ts";
 
-export interface Offer {
+export interface Download {
   /** The name under which the discovery index offers the skill. */
   name?: string;
   download?: string;
@@ -19,7 +19,7 @@ export function writeDownloads(
   about: { title: string; description?: string },
   site: Site,
   output: Output,
-): Map<Listed, Offer> {
+): Map<Listed, Download> {
   const root = rootOf(site);
   for (const [path, content] of discoveryFiles(listed.map(({ bundle }) => bundle)))
     output.write(posix.join(root, ".well-known/agent-skills", path), content);
@@ -27,7 +27,7 @@ export function writeDownloads(
   // Without a real address, a path is right wherever the site ends up.
   const origin = new URL(site.url).hostname === "localhost" ? "" : site.url;
   const ids = uniqueIds(listed.map(({ skill }) => skill));
-  const offers = new Map<Listed, Offer>();
+  const offers = new Map<Listed, Download>();
   const lines = listed.map((each) => {
     const { skill, id, bundle } = each;
     const name = discoveryName(bundle);

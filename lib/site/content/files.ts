@@ -8,14 +8,14 @@ import { resolveLink } from "../../skill/links.ts";
 import { isMarkdown } from "../../skill/pages.ts";
 import type { Skill } from "../../skill/skill.ts";
 import { realDirOf } from "../../validate/shipped/policy.ts";
-import { digest, OWN, ownFile, pageAddress, type Site, stepFor, uniqueSteps } from "./addresses.ts";
+import { digest, OWN, ownFile, pageAddress, type Site, uniqueSegments, urlSegment } from "./addresses.ts";
 import type { Resolver, Target } from "./links.ts";
 import type { Output } from "./output.ts";
 import type { Listed } from "./selection.ts";
 
 const IMAGE = /^\.(?:png|jpe?g|gif|webp|avif|bmp|ico)$/;
 /** Kinds of file that no browser runs on the origin that serves them. */
-const INERT = /^\.(?:pdf|zip|gz|mp[34]|wav|webm|docx|xlsx|pptx|ttf|otf|woff2?)$/;
+const SAFE_DOWNLOAD = /^\.(?:pdf|zip|gz|mp[34]|wav|webm|docx|xlsx|pptx|ttf|otf|woff2?)$/;
 /** Characters of images that one page may carry inside itself. The rest become links. */
 const INLINE_BUDGET = 4_000_000;
 
@@ -34,7 +34,7 @@ export class PublishedFiles {
   readonly references: Reference[] = [];
   /** By real path. */
   private readonly targets = new Map<string, Target>();
-  private readonly unique = uniqueSteps();
+  private readonly unique = uniqueSegments();
   private readonly site: Site;
   private readonly disk: Disk;
   private readonly output: Output;
@@ -89,8 +89,8 @@ export class PublishedFiles {
   private addPage({ source }: BundleFile, listed: Listed, isOwn: boolean): Target | undefined {
     if (!isMarkdown(source) || this.disk.markdown(source).file.fault) return undefined;
     const label = labelOf(source, listed.skill);
-    const step = stepFor(label.slice(0, -extname(label).length));
-    const href = pageAddress(this.site, this.unique(`${isOwn ? listed.id : `${OWN}/shared`}/${step}`));
+    const segment = urlSegment(label.slice(0, -extname(label).length));
+    const href = pageAddress(this.site, this.unique(`${isOwn ? listed.id : `${OWN}/shared`}/${segment}`));
     this.references.push({ path: source, label, href, listed, isOwn });
     return { href, isPage: true };
   }
@@ -98,10 +98,10 @@ export class PublishedFiles {
   /** Whatever could run when it is opened, such as HTML or SVG, is served as plain text under a name with no other dot. */
   private addFile({ source, content }: BundleFile): Target {
     const extension = extname(source).toLowerCase();
-    const isSafe = IMAGE.test(extension) || INERT.test(extension);
+    const isSafe = IMAGE.test(extension) || SAFE_DOWNLOAD.test(extension);
     const name = isSafe
-      ? stepFor(basename(source).slice(0, -extension.length)) + extension
-      : stepFor(basename(source)) + (isUtf8(content) ? ".txt" : ".bin");
+      ? urlSegment(basename(source).slice(0, -extension.length)) + extension
+      : urlSegment(basename(source)) + (isUtf8(content) ? ".txt" : ".bin");
     const path = ownFile(this.site, "files", `${digest(content)}-${name}`);
     this.output.write(path, content);
     const href = this.site.baseUrl + path;

@@ -9,7 +9,7 @@ import type { Finding } from "../../validate/finding.ts";
 import { realDirOf } from "../../validate/shipped/policy.ts";
 import { validate, validateCollection } from "../../validate/validate.ts";
 import type { IndexPage } from "../model.ts";
-import { stepFor, uniqueSteps } from "./addresses.ts";
+import { uniqueSegments, urlSegment } from "./addresses.ts";
 
 /** A skill that gets a page. */
 export interface Listed {
@@ -32,7 +32,7 @@ export function selectSkills(
   // A config file can hide a finding, but it cannot make an agent load the skill.
   const all = bySkill(validateCollection(collection, { cwd: dir }), collection, dir);
 
-  const objectionTo = (skill: Skill, bundle: SkillBundle): string | undefined => {
+  const skipReason = (skill: Skill, bundle: SkillBundle): string | undefined => {
     if (skill.file.fault) return `The file ${skill.file.fault.reason}.`;
     if (!bundler.mayPublish(skill.file.path, skill))
       return "It leads to a file that is outside the collection, ignored by git or hidden.";
@@ -48,17 +48,17 @@ export function selectSkills(
   const bundles = new Map<Skill, SkillBundle>();
   for (const skill of collection.skills) {
     const bundle = bundler.bundle(skill);
-    const reason = objectionTo(skill, bundle);
+    const reason = skipReason(skill, bundle);
     if (reason) leftOut.push({ path: relativePosix(dir, skill.file.path), reason });
     else bundles.set(skill, bundle);
   }
   // A finding quotes its file, so it is no more public than that.
   const isPublic = (path: string, skill: Skill): boolean =>
     !existsSync(path) || bundler.mayPublish(path, skill);
-  const unique = uniqueSteps();
+  const unique = uniqueSegments();
   const listed = [...uniqueIds([...bundles.keys()])].map(([skill, id]) => ({
     skill,
-    id: unique(stepFor(id)),
+    id: unique(urlSegment(id)),
     bundle: bundles.get(skill) as SkillBundle,
     findings: shown.get(skill)?.filter(({ file }) => isPublic(join(dir, file), skill)) ?? [],
     droppedBy: [...new Set(all.get(skill)?.flatMap(({ droppedBy = [] }) => droppedBy))],

@@ -20,7 +20,7 @@ export function earlierBuild(out: string): string[] {
     return present.filter((name) => entries.includes(name));
   }
   const foreign = present.find((name) => !name.startsWith("."));
-  if (foreign) throw inTheWay(out, foreign);
+  if (foreign) throw conflictError(out, foreign);
   return [];
 }
 
@@ -29,7 +29,7 @@ export function replaceSite(out: string, built: string): void {
   const earlier = earlierBuild(out);
   const names = readdirSync(built).filter((name) => name !== SITE_RECORD);
   const foreign = names.find((name) => !earlier.includes(name) && existsSync(join(out, name)));
-  if (foreign) throw inTheWay(out, foreign);
+  if (foreign) throw conflictError(out, foreign);
   // Recorded first, so that the next build can clear up after one that was killed.
   writeRecord(out, [...earlier, ...names]);
   for (const name of earlier) rmSync(join(out, name), { recursive: true });
@@ -37,7 +37,7 @@ export function replaceSite(out: string, built: string): void {
   writeRecord(out, names);
 }
 
-function inTheWay(out: string, name: string): CrewLoopError {
+function conflictError(out: string, name: string): CrewLoopError {
   return new CrewLoopError(
     `${out} holds ${printable(name)}, which \`crewloop site build\` did not write. Nothing was changed.`,
     CHOOSE_ANOTHER,

@@ -30,7 +30,7 @@ export default function SkillPage({ page }: { page: Data }): ReactNode {
       </header>
       <div className="cl-columns">
         <aside>
-          <Vitals {...page} />
+          <KeyFacts {...page} />
           <Contents headings={body.headings} />
         </aside>
         <article>
@@ -57,7 +57,7 @@ export default function SkillPage({ page }: { page: Data }): ReactNode {
   );
 }
 
-function Vitals({ entry, listingTokens, agents, allowedTools, findings, files }: Data): ReactNode {
+function KeyFacts({ entry, listingTokens, agents, allowedTools, findings, files }: Data): ReactNode {
   const drops = (id: string): boolean => entry.droppedBy.includes(id);
   return (
     <dl className="cl-vitals">

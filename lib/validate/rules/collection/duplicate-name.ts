@@ -1,4 +1,4 @@
-import { groupByShelf } from "../../../skill/groups.ts";
+import { groupBySkillSet } from "../../../skill/groups.ts";
 import type { Skill } from "../../../skill/skill.ts";
 import { skillText } from "../../example.ts";
 import type { Example, Rule } from "../../rule.ts";
@@ -12,7 +12,7 @@ export const rule: Rule = {
   reason:
     "An agent keeps one skill for each name, so one hides the other. Skills count as installed together when they share their nearest `skills` folder. A mirror for another agent, a translation folder, another plugin and an identical copy are not duplicates.",
   *collection({ collection, show }) {
-    for (const skills of groupByShelf(collection.skills).values()) {
+    for (const skills of groupBySkillSet(collection.skills).values()) {
       const byName = new Map<string, Skill>();
       for (const skill of skills) {
         if (!skill.fields.name) continue;

@@ -1,5 +1,5 @@
 import { codePoints, count, formatNumber } from "../../../base/words.ts";
-import { groupByShelf } from "../../../skill/groups.ts";
+import { groupBySkillSet } from "../../../skill/groups.ts";
 import type { Skill } from "../../../skill/skill.ts";
 import type { Example, Rule } from "../../rule.ts";
 
@@ -18,14 +18,14 @@ export const rule: Rule = {
   reason:
     "Past its budget an agent shortens or leaves out descriptions, and those skills stop triggering. There is one finding for each set that is installed together. Skills that are hidden from the model do not count. If people install only a few of yours at a time, switch the rule off.",
   *collection({ collection, agents, show }) {
-    for (const [shelf, skills] of groupByShelf(collection.skills)) {
+    for (const [setFolder, skills] of groupBySkillSet(collection.skills)) {
       const listed = skills.filter(({ fields }) => !fields["disable-model-invocation"]);
       const total = listed.reduce((sum, { description }) => sum + codePoints(description), 0);
       const agent = agents.find(({ loading }) => total > (loading.listingBudget ?? Infinity));
       if (!agent) continue;
       const longest = listed.reduce((a: Skill, b) => (b.description.length > a.description.length ? b : a));
       const budget = formatNumber(agent.loading.listingBudget ?? 0);
-      const place = show(shelf) === "." ? "this folder" : show(shelf);
+      const place = show(setFolder) === "." ? "this folder" : show(setFolder);
       yield {
         file: longest.file,
         span: longest.frontmatter.locate(["description"]).key,

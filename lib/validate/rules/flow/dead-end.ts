@@ -2,7 +2,7 @@ import { code, list, truncate } from "../../../base/words.ts";
 import { deadEnds } from "../../../crew/dead-ends.ts";
 import { describeRun } from "../../../crew/trace.ts";
 import { kitchen, supporting } from "../../crew-example.ts";
-import { placesOf, soundFlows } from "../../flow.ts";
+import { provableFlows, statesOf } from "../../flow.ts";
 import type { Rule } from "../../rule.ts";
 
 export const rule: Rule = {
@@ -12,8 +12,8 @@ export const rule: Rule = {
   reason:
     "An agent that gets there can only stall or go round. It is reported at the first role from which there is no way out.",
   *collection(context) {
-    for (const { crew, at } of soundFlows(context)) {
-      for (const { role, run, trapped } of deadEnds(placesOf(crew))) {
+    for (const { crew, at } of provableFlows(context)) {
+      for (const { role, run, trapped } of deadEnds(statesOf(crew))) {
         yield {
           ...at(role, ["outcomes"], "key"),
           ...describeRun(crew, run),

@@ -1,7 +1,7 @@
 import { code, list } from "../../../base/words.ts";
 import { powersOf } from "../../../crew/crew.ts";
 import { KITCHEN, kitchen } from "../../crew-example.ts";
-import { soundFlows } from "../../flow.ts";
+import { provableFlows } from "../../flow.ts";
 import type { Rule } from "../../rule.ts";
 
 export const rule: Rule = {
@@ -11,7 +11,7 @@ export const rule: Rule = {
   reason:
     "`only` lets the crew's owner say once who may commit or deploy, so that a new role cannot quietly grant itself the same.",
   *collection(context) {
-    for (const { crew, at } of soundFlows(context)) {
+    for (const { crew, at } of provableFlows(context)) {
       for (const role of Object.values(crew.roles)) {
         for (const { name, only } of powersOf(crew, role)) {
           if (!only || only.includes(role.name)) continue;

@@ -1,7 +1,7 @@
 import { type StaleBlock, staleBlocks } from "../../../crew/generated-text.ts";
 import { KITCHEN, kitchen } from "../../crew-example.ts";
 import { skillText } from "../../example.ts";
-import { soundFlows } from "../../flow.ts";
+import { provableFlows } from "../../flow.ts";
 import type { Example, Rule } from "../../rule.ts";
 
 const RUN_FIX = "Run `crewloop validate --fix`.";
@@ -21,7 +21,7 @@ export const rule: Rule = {
   reason:
     "Agents read the SKILL.md, not the contract, so the proofs hold only while the two agree. The same goes for the tables and the diagram that people read in the crew's README and references.",
   *collection(context) {
-    for (const { crew, source } of soundFlows(context)) {
+    for (const { crew, source } of provableFlows(context)) {
       for (const { file, block, state, span, edit } of staleBlocks(source, crew, context.collection.disk)) {
         const [message, help] = WORDING[state];
         yield { file, span, message: `The generated \`${block}\` block ${message}.`, help, fix: edit };

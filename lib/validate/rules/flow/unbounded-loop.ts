@@ -1,8 +1,8 @@
 import { unboundedLoops } from "../../../crew/loops.ts";
-import type { Link } from "../../../crew/places.ts";
+import type { Edge } from "../../../crew/states.ts";
 import { describeRun } from "../../../crew/trace.ts";
 import { KITCHEN, kitchen, supporting } from "../../crew-example.ts";
-import { placesOf, soundFlows } from "../../flow.ts";
+import { provableFlows, statesOf } from "../../flow.ts";
 import type { Rule } from "../../rule.ts";
 
 export const rule: Rule = {
@@ -12,10 +12,10 @@ export const rule: Rule = {
   reason:
     "Two roles that disagree would pass the work back and forth for ever, unattended and at your cost. A return to an invoker is not a step of a cycle.",
   *collection(context) {
-    for (const { crew, at } of soundFlows(context)) {
-      for (const { approach, cycle } of unboundedLoops(placesOf(crew))) {
+    for (const { crew, at } of provableFlows(context)) {
+      for (const { approach, cycle } of unboundedLoops(statesOf(crew))) {
         // Calls lead only to supporting roles, so every cycle has an outcome.
-        const { from, move } = cycle.findLast(({ outcome }) => outcome) as Link;
+        const { from, move } = cycle.findLast(({ outcome }) => outcome) as Edge;
         const roles = [cycle[0]?.from.role, ...cycle.map(({ to }) => to.role)];
         yield {
           ...at(from.role, ["outcomes", move.name], "key"),

@@ -3,10 +3,10 @@ import type { Crew } from "../../../crew/crew.ts";
 import { unmetNeeds } from "../../../crew/needs.ts";
 import { describeRun } from "../../../crew/trace.ts";
 import { KITCHEN, kitchen, supporting } from "../../crew-example.ts";
-import { placesOf, soundFlows } from "../../flow.ts";
+import { provableFlows, statesOf } from "../../flow.ts";
 import type { Rule } from "../../rule.ts";
 
-function remedy(crew: Crew, fact: string): string {
+function helpFor(crew: Crew, fact: string): string {
   const givers = Object.values(crew.roles).filter(({ outcomes }) =>
     outcomes.some(({ gives }) => gives.includes(fact)),
   );
@@ -25,13 +25,13 @@ export const rule: Rule = {
   reason:
     "This is how a step gets skipped: a shortcut goes round it, or a later role undoes what it established. The finding carries the shortest such run.",
   *collection(context) {
-    for (const { crew, at } of soundFlows(context)) {
-      for (const { role, fact, run } of unmetNeeds(crew, placesOf(crew))) {
+    for (const { crew, at } of provableFlows(context)) {
+      for (const { role, fact, run } of unmetNeeds(crew, statesOf(crew))) {
         yield {
           ...at(role, ["needs", crew.roles[role]?.needs.indexOf(fact) ?? 0]),
           ...describeRun(crew, run),
           message: `A run can enter \`${role}\` without \`${fact}\`.`,
-          help: remedy(crew, fact),
+          help: helpFor(crew, fact),
         };
       }
     }

@@ -1,5 +1,5 @@
 import { kitchen, supporting } from "../../crew-example.ts";
-import { placesOf, soundFlows } from "../../flow.ts";
+import { provableFlows, statesOf } from "../../flow.ts";
 import type { Rule } from "../../rule.ts";
 
 export const rule: Rule = {
@@ -9,8 +9,8 @@ export const rule: Rule = {
   reason:
     "The role looks like part of the process, but is never used. If it is a check, that check never happens.",
   *collection(context) {
-    for (const { crew, at } of soundFlows(context)) {
-      const reached = new Set(placesOf(crew).map(({ role }) => role));
+    for (const { crew, at } of provableFlows(context)) {
+      const reached = new Set(statesOf(crew).map(({ role }) => role));
       for (const { name, kind } of Object.values(crew.roles)) {
         if (reached.has(name)) continue;
         yield {

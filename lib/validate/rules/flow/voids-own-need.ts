@@ -1,6 +1,6 @@
 import { powersOf } from "../../../crew/crew.ts";
 import { KITCHEN, kitchen } from "../../crew-example.ts";
-import { soundFlows } from "../../flow.ts";
+import { provableFlows } from "../../flow.ts";
 import type { Rule } from "../../rule.ts";
 
 export const rule: Rule = {
@@ -10,7 +10,7 @@ export const rule: Rule = {
   reason:
     "The fact holds on entry and then cannot be relied on: a role that needs an approval and may also edit the code can ship what nobody approved.",
   *collection(context) {
-    for (const { crew, at } of soundFlows(context)) {
+    for (const { crew, at } of provableFlows(context)) {
       for (const role of Object.values(crew.roles)) {
         for (const { name, voids } of powersOf(crew, role)) {
           for (const fact of voids.filter((voided) => role.needs.includes(voided))) {

@@ -111,7 +111,7 @@ function isInstruction(file: NamedFile, { document }: Page): boolean {
 /** The file is found from the top of the plugin or repository, or in a skill that is named close by. */
 function isSomeoneElses({ written, start, end }: NamedFile, { skill, document }: Page): boolean {
   if (SKILL_FOLDER_PREFIX.test(written)) return false;
-  const shelf = dirname(skill.location?.realDir ?? skill.dir);
+  const parentDir = dirname(skill.location?.realDir ?? skill.dir);
   const nearby = document.file.text.slice(Math.max(start - 120, 0), end + 60);
   if (
     /(?:(?<!\b(?:this|the)) skill's|`'s?)\s+`$/i.test(
@@ -121,8 +121,8 @@ function isSomeoneElses({ written, start, end }: NamedFile, { skill, document }:
     return true;
   const names = nearby.match(/(?<=[`*:/])[a-z\d-]+(?=[`*])|[a-z\d]+(?:-[a-z\d]+)+|[a-z\d]+(?= skill)/g) ?? [];
   const homes = [
-    ...ancestors(shelf),
-    ...names.flatMap((name) => (name === skill.name ? [] : join(shelf, name))),
+    ...ancestors(parentDir),
+    ...names.flatMap((name) => (name === skill.name ? [] : join(parentDir, name))),
   ];
   return homes.some((home) => home !== skill.dir && existsSync(join(home, written)));
 }

@@ -34,11 +34,11 @@ export const rule: Rule = {
       const isSkill =
         basename(written) === SKILL_FILE ||
         (lookup?.found && lookup.kind === "folder" && collection.disk.list(lookup.path).has(SKILL_FILE));
-      const remedy = isSkill ? "Name the other skill instead of linking it" : "Move the file into the skill";
+      const advice = isSkill ? "Name the other skill instead of linking it" : "Move the file into the skill";
       yield {
         span: link,
         message: `\`${written}\` is outside the skill, so the link dies when only the skill's folder is installed.`,
-        help: `${remedy}, or ship with \`crewloop pack\` or \`crewloop install\`, which bundle the target.`,
+        help: `${advice}, or ship with \`crewloop pack\` or \`crewloop install\`, which bundle the target.`,
       };
     }
   },

@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path";
 import { count, list } from "../../../base/words.ts";
-import { groupByShelf } from "../../../skill/groups.ts";
+import { groupBySkillSet } from "../../../skill/groups.ts";
 import { skillText } from "../../example.ts";
 import { readersOf } from "../../readers.ts";
 import type { Example, Rule } from "../../rule.ts";
@@ -13,13 +13,13 @@ export const rule: Rule = {
     "That is a fine way to order a repository, as long as installing flattens it. Copied or linked as it is, the deeper skills are missing in agents that look only one level down. It is mentioned once for each folder.",
   *collection({ collection, agents, show }) {
     const shallow = agents.filter(({ loading }) => loading.drops.includes("nested")).map(({ name }) => name);
-    for (const [shelf, skills] of groupByShelf(collection.skills)) {
-      if (shallow.length === 0 || basename(shelf) !== "skills" || readersOf(shelf, agents)) continue;
-      const nested = skills.filter(({ dir }) => dirname(dir) !== shelf);
+    for (const [setFolder, skills] of groupBySkillSet(collection.skills)) {
+      if (shallow.length === 0 || basename(setFolder) !== "skills" || readersOf(setFolder, agents)) continue;
+      const nested = skills.filter(({ dir }) => dirname(dir) !== setFolder);
       if (!nested[0]) continue;
       yield {
         file: nested[0].file,
-        message: `${show(shelf)} has ${count(nested.length, "nested skill")}. If it is copied as it is, ${list(shallow)} will not find such skills.`,
+        message: `${show(setFolder)} has ${count(nested.length, "nested skill")}. If it is copied as it is, ${list(shallow)} will not find such skills.`,
         help: "Install with `crewloop install --from`, which puts each skill at the top.",
       };
     }

@@ -6,7 +6,7 @@ import { inTextAndScripts } from "../../text-check.ts";
 
 const DOWNLOADER = /curl|wget|iwr|irm |Invoke-WebR|Invoke-RestM|DownloadString/gi;
 /** One of these is in every such command. Apart, they are found far more quickly than together. */
-const TELLTALES = [/curl/, /wget/, /iex/i, /xpression/, /iwr /, /Invoke-/];
+const KEYWORDS = [/curl/, /wget/, /iex/i, /xpression/, /iwr /, /Invoke-/];
 const SHELL = String.raw`(?:/[\w/]*/)?(?:ba|z|da|k|fi)?sh`;
 /** An interpreter that is given a script or a flag reads the download as data. */
 const INTERPRETER = String.raw`(?:python3?|node|perl|ruby|php|pwsh|powershell)(?= -(?![\w-])| *(?:$|[\r\n\x60"');&#]))`;
@@ -30,7 +30,7 @@ export const rule: Rule = {
   reason:
     "An agent runs the command as written, so whoever controls that address runs code on the user's machine, and no review of the skill shows what. Code blocks and scripts count, since those are what gets run. Text that warns against the command does not.",
   ...inTextAndScripts(function* ({ text }) {
-    if (!TELLTALES.some((telltale) => telltale.test(text))) return;
+    if (!KEYWORDS.some((keyword) => keyword.test(text))) return;
     let done = 0;
     for (const { index: start } of text.matchAll(DOWNLOADER)) {
       if (start < done || /\w/.test(text[start - 1] ?? "")) continue;

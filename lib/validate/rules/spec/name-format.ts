@@ -4,7 +4,7 @@ import { toSkillName } from "../../../skill/name.ts";
 import { skillText } from "../../example.ts";
 import type { Example, Rule } from "../../rule.ts";
 
-const FLAWS: { label: string; test(name: string): boolean; quirk?: Quirk }[] = [
+const NAME_CHECKS: { label: string; test(name: string): boolean; quirk?: Quirk }[] = [
   { label: "capitals", test: (name) => name !== name.toLowerCase(), quirk: "uppercase-name" },
   { label: "spaces", test: (name) => /\s/.test(name), quirk: "space-in-name" },
   { label: "a colon", test: (name) => name.includes(":"), quirk: "colon-in-name" },
@@ -20,7 +20,7 @@ export const rule: Rule = {
     "The name becomes a folder, a command and an id. Letters of any script are allowed, as in the specification's reference validator.",
   *skill({ frontmatter, fields: { name } }) {
     if (!name?.trim() || !frontmatter.violations.some(({ keyword }) => keyword === "pattern")) return;
-    const flaws = FLAWS.filter(({ test }) => test(name));
+    const flaws = NAME_CHECKS.filter(({ test }) => test(name));
     const suggestion = toSkillName(name);
     yield {
       span: frontmatter.locate(["name"]).value,

@@ -3,7 +3,7 @@ import { labelOf } from "./drawing.ts";
 import type { Approach, End } from "./station.ts";
 
 /** A line between stations. The library gets each from left to right, so that it has no cycle to break. */
-export interface Link {
+export interface Connector {
   edge: GraphEdge;
   left: End;
   right: End;
@@ -11,13 +11,13 @@ export interface Link {
 }
 
 /** Decides how each edge meets its two stations. Earlier edges get the level approaches. */
-export function linksOf(
+export function connectorsOf(
   edges: readonly GraphEdge[],
   spine: readonly GraphEdge[],
   heads: readonly GraphNode[],
   hosts: ReadonlyMap<string, string>,
-): Link[] {
-  const placeOf = (node: string): number => heads.findIndex(({ id }) => id === (hosts.get(node) ?? node));
+): Connector[] {
+  const positionOf = (node: string): number => heads.findIndex(({ id }) => id === (hosts.get(node) ?? node));
   const onSpine = new Set(spine.flatMap(({ from, to }) => [from, to]));
   const takenSides = new Set<string>();
 
@@ -33,7 +33,7 @@ export function linksOf(
   };
 
   return edges.map((edge) => {
-    const distance = placeOf(edge.to) - placeOf(edge.from);
+    const distance = positionOf(edge.to) - positionOf(edge.from);
     const endOf = (isSource: boolean, facing: End["facing"]): End => ({
       node: isSource ? edge.from : edge.to,
       approach: approachOf(edge, isSource, facing),
