@@ -72,7 +72,7 @@ export interface AgentHome {
 }
 
 /** What people leave in a JSON file that strict JSON does not allow. */
-export type JsonLiberty = "a comment" | "a trailing comma" | "a byte-order mark";
+export type JsonExtension = "a comment" | "a trailing comma" | "a byte-order mark";
 
 /** Where an agent's hooks are set up, and how. */
 export interface HookSettings {
@@ -88,7 +88,7 @@ export interface HookSettings {
   /** For an agent that does not take `timeout` in seconds. */
   timeout?: { key: string; perSecond: number };
   /** Any of these makes the agent go on without the whole file. */
-  ignoredWith?: readonly JsonLiberty[];
+  ignoredWith?: readonly JsonExtension[];
   /** On macOS and Linux it may append the payload to the command, as a here-document. */
   appendsPayload?: boolean;
   /** On Windows it hands the command to cmd with each `"` escaped, so the quotes reach the program as text. */

@@ -48,7 +48,7 @@ export interface HookProtocol {
   /** The replies, where silence will not do, that leave the decision to the agent's own permissions. */
   pass?: Partial<Record<HookMeaning, object>>;
   /** Another agent whose hooks this one also runs, and a field that only this one's payloads have. */
-  borrows?: { from: "claude"; telltale: string };
+  borrows?: { from: "claude"; markerField: string };
   /** A variable that it sets for its hooks. For an agent whose payload may not reach the hooks that it borrows. */
   variable?: string;
 }

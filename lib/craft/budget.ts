@@ -6,13 +6,13 @@ import type { Caps } from "./caps.ts";
 export class Halt extends Error {}
 
 /** An agent's last event carries both its spending and its answer, so it gets a moment to finish. */
-const LAST_WORDS_MS = 2000;
+const OVERSPEND_GRACE_MS = 2000;
 
 /** What one run may still spend. */
 export class Budget {
   readonly spent: Usage = { tokens: 0, dollars: 0 };
   readonly #caps: Caps;
-  readonly #halter = new AbortController();
+  readonly #abortController = new AbortController();
   #iterations = 0;
   #overspent: string | undefined;
 
@@ -27,7 +27,7 @@ export class Budget {
 
   /** Ends whatever is running. */
   get signal(): AbortSignal {
-    return this.#halter.signal;
+    return this.#abortController.signal;
   }
 
   get dollarsLeft(): number {
@@ -35,7 +35,7 @@ export class Budget {
   }
 
   halt(reason: string): void {
-    this.#halter.abort(new Halt(reason));
+    this.#abortController.abort(new Halt(reason));
   }
 
   /** Throws unless another agent may be started. */
@@ -68,6 +68,6 @@ export class Budget {
   #overspend(cap: string): void {
     const reason = `It reached its cap of ${cap}.`;
     this.#overspent = reason;
-    setTimeout(() => this.halt(reason), LAST_WORDS_MS).unref();
+    setTimeout(() => this.halt(reason), OVERSPEND_GRACE_MS).unref();
   }
 }

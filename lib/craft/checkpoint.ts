@@ -8,22 +8,22 @@ import {
   bullets,
   diffText,
   quoted,
+  riskyChangesSection,
   rolePrompt,
   type Section,
   storyText,
-  suspicionSection,
 } from "./prompts.ts";
-import { suspicions } from "./review-level.ts";
+import { riskyChanges } from "./review-level.ts";
 import { say } from "./runner.ts";
 import { type Progress, progressOf, type Verdict } from "./state.ts";
 
 /** Fix stories in one run. A reviewer who is still not content after these needs a person. */
-const MOST_FIXES = 2;
+const MAX_FIXES = 2;
 
 /** Reviews that are not of one story: a checkpoint for the reviews that are owed, and the last one for the branch. */
 export class Checkpoints {
   /** Why no more reviews are asked for in this run. */
-  impasse: string | undefined;
+  stopReason: string | undefined;
   readonly #feature: Feature;
   #fixes = 0;
 
@@ -42,14 +42,14 @@ export class Checkpoints {
       );
   }
 
-  /** Says whether the review passed. If it did not, there is now a fix story to build, or an impasse. */
+  /** Says whether the review passed. If it did not, there is now a fix story to build, or a `stopReason`. */
   async hold(isLast: boolean): Promise<boolean> {
     const { route, runner } = this.#feature;
     const name = isLast ? "The last review" : "The checkpoint";
     const verdict = await this.#ask(isLast);
     runner.state.feature.step = undefined;
     if (typeof verdict === "string") {
-      this.impasse = `${name} came to nothing. ${verdict}`;
+      this.stopReason = `${name} came to nothing. ${verdict}`;
       return false;
     }
     const outcome = route.offered(route.review).find(({ name }) => name === verdict.outcome);
@@ -58,7 +58,7 @@ export class Checkpoints {
       return true;
     }
     const finding = `${name} failed: ${verdict.notes}`;
-    if (!outcome || route.leaves(outcome) || ++this.#fixes > MOST_FIXES) this.impasse = finding;
+    if (!outcome || route.leaves(outcome) || ++this.#fixes > MAX_FIXES) this.stopReason = finding;
     else {
       say(finding);
       this.#addFix(`Fix what ${name.toLowerCase()} found`, verdict.notes);
@@ -69,8 +69,8 @@ export class Checkpoints {
   async #ask(isLast: boolean): Promise<Verdict | string> {
     const { runner, route, branch } = this.#feature;
     const { review } = route;
-    const place = { task: runner.state.feature, worktree: runner.worktree(1), commit: branch.tip.commit };
-    await prepare(this.#feature, place, branch.tip.tree);
+    const context = { task: runner.state.feature, worktree: runner.worktree(1), commit: branch.tip.commit };
+    await prepare(this.#feature, context, branch.tip.tree);
     const material = await this.#material(isLast);
     let verdict: Verdict | string = "";
     for (let tries = 0; tries < 2 && typeof verdict === "string"; tries++) {
@@ -78,15 +78,15 @@ export class Checkpoints {
         ...material,
         ["Your last try failed", verdict],
       ]);
-      const { answer = "", fault } = await runner.ask(place, review.name, prompt, true);
+      const { answer = "", fault } = await runner.ask(context, review.name, prompt, true);
       // A verdict on files that the reviewer itself mended would not be one on the branch.
       const edits = await changesBetween(
         runner.repository.git,
         branch.tip.tree,
-        await place.worktree.record(),
+        await context.worktree.record(),
       );
       const forbidden = route.forbidden(review, edits);
-      await place.worktree.checkOut(branch.tip.tree);
+      await context.worktree.checkOut(branch.tip.tree);
       verdict = fault ?? forbidden?.fault ?? readVerdict(review.name, answer, route.offered(review));
     }
     return verdict;
@@ -123,7 +123,7 @@ export class Checkpoints {
           .map(({ description = "" }) => quoted(description))
           .join("\n\n"),
       ],
-      suspicionSection(suspicions(changes, config.gates)),
+      riskyChangesSection(riskyChanges(changes, config.gates)),
       [
         "The diff",
         diffText(changes, isLast ? `git diff ${branch.start} HEAD` : `git show ${commits.join(" ")}`),

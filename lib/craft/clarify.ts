@@ -8,13 +8,13 @@ export const CRITERIA = { fewest: 2, most: 8 } as const;
 const VAGUE =
   /\b(?:works? (?:well|correctly|properly|fine|as expected)|as (?:needed|appropriate|necessary)|if (?:possible|needed|necessary)|and so on|user[- ]friendly|easy to use|(?:good|great|better) (?:ux|performance|user experience)|looks? (?:good|nice|great)|(?:is|be|feels?) (?:fast|good|nice|clean|better)|handles? (?:all )?edge cases|properly|appropriate(?:ly)?|intuitive(?:ly)?|robust|seamless(?:ly)?|etc|tbd)\b/i;
 
-export interface Remark {
+export interface StoryProblem {
   story: string;
   message: string;
 }
 
 /** Why one story is too big or too vague to be judged. */
-export function doubtsAbout({ id, title, acceptanceCriteria }: Story): Remark[] {
+export function clarityProblems({ id, title, acceptanceCriteria }: Story): StoryProblem[] {
   const criteria = acceptanceCriteria.filter((line) => line.trim() !== "");
   const has = `It has ${count(criteria.length, "criterion", "criteria")}.`;
   const messages = [title, ...criteria].flatMap((line) => {
@@ -29,8 +29,8 @@ export function doubtsAbout({ id, title, acceptanceCriteria }: Story): Remark[] 
 }
 
 /** Why the stories cannot be put in any order. */
-export function orderFaults(stories: readonly Story[]): Remark[] {
-  const faults: Remark[] = [];
+export function orderProblems(stories: readonly Story[]): StoryProblem[] {
+  const faults: StoryProblem[] = [];
   const byId = new Map<string, Story>();
   for (const story of stories) {
     if (byId.has(story.id))
@@ -59,6 +59,6 @@ export function orderFaults(stories: readonly Story[]): Remark[] {
   return faults;
 }
 
-export function formatRemark({ story, message }: Remark): string {
+export function formatProblem({ story, message }: StoryProblem): string {
   return `${story}: ${message}`;
 }

@@ -4,7 +4,7 @@ import { setUp } from "./gates.ts";
 import type { History } from "./history.ts";
 import { type Plan, type Story, storyDigest } from "./prd.ts";
 import type { Route } from "./route.ts";
-import { type Place, type Runner, say } from "./runner.ts";
+import { type Runner, type StepContext, say } from "./runner.ts";
 import type { CodeSearch } from "./search.ts";
 import type { Progress } from "./state.ts";
 
@@ -20,9 +20,9 @@ export interface Feature {
 }
 
 /** Gets a worktree ready for agents. `setup` failing on the branch's own code would fail for every story. */
-export async function prepare({ runner }: Feature, place: Place, tree: string): Promise<void> {
-  await place.worktree.checkOut(tree);
-  const failure = await setUp(runner, place);
+export async function prepare({ runner }: Feature, context: StepContext, tree: string): Promise<void> {
+  await context.worktree.checkOut(tree);
+  const failure = await setUp(runner, context);
   if (failure)
     throw new CrewLoopError(`Setup failed: ${failure}`, "Correct `setup` or `env` in .craft/config.yaml.");
 }

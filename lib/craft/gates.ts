@@ -2,14 +2,14 @@ import { list } from "../base/words.ts";
 import type { Checkout } from "./checkout.ts";
 import type { GateCheckout } from "./gate-checkout.ts";
 import type { Revision } from "./git.ts";
-import type { Place, Runner } from "./runner.ts";
+import type { Runner, StepContext } from "./runner.ts";
 
 /** Installs what the checkout's manifests ask for, if that is not done yet. Gives the failure, if any. */
-export async function setUp(runner: Runner, place: Place<Checkout>): Promise<string | undefined> {
+export async function setUp(runner: Runner, context: StepContext<Checkout>): Promise<string | undefined> {
   const { setup } = runner.config;
   if (setup.length === 0) return undefined;
-  return place.worktree.setUp(() =>
-    runner.runCommands(place, "setup", async (run) => {
+  return context.worktree.setUp(() =>
+    runner.runCommands(context, "setup", async (run) => {
       let failure: string | undefined;
       for (const command of setup) failure ??= await run(command);
       return failure;
@@ -20,18 +20,18 @@ export async function setUp(runner: Runner, place: Place<Checkout>): Promise<str
 /** Runs the gates on `tree`, and gives the first failure with its output. `own` are the paths that a story changed. */
 export async function runGates(
   runner: Runner,
-  place: Place<GateCheckout>,
+  context: StepContext<GateCheckout>,
   tree: string,
   own: ReadonlySet<string> = new Set(),
 ): Promise<string | undefined> {
-  const checkout = place.worktree;
+  const checkout = context.worktree;
   await checkout.checkOut(tree);
-  const failure = (await setUp(runner, place)) ?? (await runEachGate(runner, place, own));
+  const failure = (await setUp(runner, context)) ?? (await runEachGate(runner, context, own));
   if (failure && checkout.hasOlderSetup) {
     // The story may have changed what `setup` reads, such as a schema that it generates code from.
     await checkout.idle;
     checkout.abandon();
-    return runGates(runner, place, tree, own);
+    return runGates(runner, context, tree, own);
   }
   return failure;
 }
@@ -51,16 +51,16 @@ export async function checkCleanCheckout(
 /** A gate may use what an earlier one built, but never its edits to tracked files. */
 async function runEachGate(
   runner: Runner,
-  place: Place<GateCheckout>,
+  context: StepContext<GateCheckout>,
   own: ReadonlySet<string>,
 ): Promise<string | undefined> {
   const { gates } = runner.config;
   if (gates.length === 0) return undefined;
-  const failure = await runner.runCommands(place, "gates", async (run) => {
+  const failure = await runner.runCommands(context, "gates", async (run) => {
     const notes: string[] = [];
     for (const gate of gates) {
       const failure = await run(gate);
-      const edited = await place.worktree.undoEdits();
+      const edited = await context.worktree.undoEdits();
       if (edited.length > 0) {
         notes.push(
           `\`${gate}\` changed ${list(edited.slice(0, 20))}. A gate's edits are undone and never committed, so run that command yourself and keep its changes.`,
@@ -72,6 +72,6 @@ async function runEachGate(
     }
     return undefined;
   });
-  place.worktree.tidy();
+  context.worktree.tidy();
   return failure;
 }

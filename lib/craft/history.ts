@@ -7,7 +7,7 @@ import { type Git, type Revision, resolveRevision } from "./git.ts";
 import type { State } from "./state.ts";
 
 /** Of the commits that touch a story's files, this many of the oldest are searched for its changes, and the newest. */
-const MOST_SEARCHED = 5;
+const MAX_SEARCHED = 5;
 
 /** Commits, by the id of their story. */
 type Commits = Map<string, string>;
@@ -202,7 +202,7 @@ async function findByChanges(
   const folder = mkdtempSync(join(tmpdir(), "crewloop-"));
   const env = { GIT_INDEX_FILE: join(folder, "index") };
   try {
-    for (const commit of new Set([...touching.slice(0, MOST_SEARCHED), ...touching.slice(-1)])) {
+    for (const commit of new Set([...touching.slice(0, MAX_SEARCHED), ...touching.slice(-1)])) {
       await git.run(["read-tree", commit], { env });
       const undo = ["apply", "--cached", "--reverse", "--check", "--whitespace=nowarn"];
       if ((await git.ask(undo, { input: patch, env, encoding })) !== undefined) return commit;

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { agents } from "../agents/registry.ts";
 import { packageRoot } from "../base/package.ts";
 import { writeFileAtomic } from "../base/write-file.ts";
-import { carryOut } from "../install/apply.ts";
+import { planAndApply } from "../install/apply.ts";
 import { isOnMachine } from "../install/detect.ts";
 import { planInstall } from "../install/install.ts";
 import type { Plan } from "../install/plan.ts";
@@ -48,5 +48,5 @@ export function installSkill({ agent, force }: { agent?: string[]; force?: boole
     isTemporary: false,
   };
   const chosen = agent ?? (agents.some(isOnMachine) ? undefined : ["claude"]);
-  return carryOut(scope, () => planInstall(scope, source, { agent: chosen, force }), false);
+  return planAndApply(scope, () => planInstall(scope, source, { agent: chosen, force }), false);
 }

@@ -12,8 +12,8 @@ function lessons({ stories }: State): string {
   return stories
     .filter(({ status }) => status !== "working")
     .flatMap(({ id, notes, failures }) => {
-      const setback = failures[0] && `First sent back because: ${truncate(failures[0], 300)}`;
-      const text = [notes && truncate(notes, 600), setback].filter(Boolean).join(" ");
+      const firstFailure = failures[0] && `First sent back because: ${truncate(failures[0], 300)}`;
+      const text = [notes && truncate(notes, 600), firstFailure].filter(Boolean).join(" ");
       return text ? `- ${id}: ${oneLine(text)}` : [];
     })
     .join("\n");

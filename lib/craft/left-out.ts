@@ -4,7 +4,7 @@ import { isAbsolute, join } from "node:path";
 import { list } from "../base/words.ts";
 import type { Change } from "./git.ts";
 
-const MOST_SHOWN = 40;
+const MAX_SHOWN = 40;
 
 const statsOf = (dir: string, path: string) => lstatSync(join(dir, path), { throwIfNoEntry: false });
 const written = (changes: readonly Change[]): string[] =>
@@ -13,9 +13,9 @@ const written = (changes: readonly Change[]): string[] =>
 /** Empty if nothing was left out. */
 export function describeLeftOut(paths: readonly string[] = []): string {
   if (paths.length === 0) return "";
-  const more = paths.length > MOST_SHOWN ? ["more"] : [];
+  const more = paths.length > MAX_SHOWN ? ["more"] : [];
   return [
-    `Left out of the commit, and so not seen by the gates: ${list([...paths.slice(0, MOST_SHOWN), ...more])}.`,
+    `Left out of the commit, and so not seen by the gates: ${list([...paths.slice(0, MAX_SHOWN), ...more])}.`,
     "Git takes no ignored file, no empty folder, and nothing inside a submodule or a folder that `setup` made.",
     "If the work needs one of these, move it or add a `!` rule to .gitignore. `git add --force` has no effect here.",
     "A new file that is named like a secret, such as `.env`, is never committed. Write a sample such as `.env.example`.",

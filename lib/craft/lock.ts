@@ -5,7 +5,7 @@ import { CrewLoopError } from "../base/errors.ts";
 import { ProcessLock } from "../base/lock.ts";
 import { createFolder, type Project } from "./project.ts";
 
-export const PULSE_MS = 250;
+export const POLL_MS = 250;
 
 const stopRequestFor = ({ locks }: Project, pid: number): string => join(locks, `${pid}.stop`);
 
@@ -39,7 +39,7 @@ export async function withLock<T>(
   const pulse = setInterval(() => {
     if (existsSync(request)) stop();
     if (!existsSync(lock.pathOf(process.pid))) lock.claim();
-  }, PULSE_MS);
+  }, POLL_MS);
   try {
     return await work(stopper.signal);
   } finally {

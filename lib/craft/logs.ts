@@ -13,7 +13,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { compareText } from "../base/words.ts";
 import { Masker } from "../secrets/mask.ts";
-import { lockHolder, PULSE_MS } from "./lock.ts";
+import { lockHolder, POLL_MS } from "./lock.ts";
 import { type Project, slug } from "./project.ts";
 
 /** Characters kept of one step's output, so that an agent in a loop cannot fill the disk. */
@@ -73,7 +73,7 @@ export async function* readLogs(
   const first = logNames(project, story).at(-1) ?? "";
   const offsets = new Map<string, number>();
   let shown: string | undefined;
-  for (let isLive = true; isLive; await sleep(isLive ? PULSE_MS : 0)) {
+  for (let isLive = true; isLive; await sleep(isLive ? POLL_MS : 0)) {
     isLive = follow && lockHolder(project) !== undefined;
     for (const name of logNames(project, story).filter((name) => name >= first)) {
       const path = join(project.logs, name);

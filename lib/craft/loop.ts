@@ -3,7 +3,7 @@ import { count, list, printable } from "../base/words.ts";
 import { Branch } from "./branch.ts";
 import { Halt } from "./budget.ts";
 import { Checkpoints } from "./checkpoint.ts";
-import { doubtsAbout, formatRemark, orderFaults } from "./clarify.ts";
+import { clarityProblems, formatProblem, orderProblems } from "./clarify.ts";
 import { type Feature, reconcile } from "./feature.ts";
 import { checkCleanCheckout } from "./gates.ts";
 import { describeHistory, type History, isMerged, readHistory } from "./history.ts";
@@ -17,7 +17,7 @@ import { isCommitted } from "./state.ts";
 import { StoryWalk } from "./story.ts";
 
 /** Reviews that may be owed before a checkpoint is held. */
-const MOST_OWED = 3;
+const MAX_PENDING_REVIEWS = 3;
 
 /** Builds the plan's stories. Says whether the feature is complete. */
 export async function runLoop(runner: Runner, jobs: number): Promise<boolean> {
@@ -31,10 +31,10 @@ export async function runLoop(runner: Runner, jobs: number): Promise<boolean> {
     stories.every((story) => isCommitted(state, story));
   const checked = digest(JSON.stringify([runner.config.setup, runner.config.gates]));
   for (;;) {
-    await builder.buildAll(() => !checkpoints.impasse && checkpoints.owed.length >= MOST_OWED);
-    if (checkpoints.impasse) break;
+    await builder.buildAll(() => !checkpoints.stopReason && checkpoints.owed.length >= MAX_PENDING_REVIEWS);
+    if (checkpoints.stopReason) break;
     if (!allCommitted(state.fixes)) {
-      checkpoints.impasse = "What a review found is not put right.";
+      checkpoints.stopReason = "What a review found is not put right.";
       continue;
     }
     const isLast = allCommitted(plan.prd.userStories);
@@ -46,7 +46,7 @@ export async function runLoop(runner: Runner, jobs: number): Promise<boolean> {
       state.completed = undefined;
       const failure = await checkCleanCheckout(runner, branch.tip);
       if (failure) {
-        checkpoints.impasse = `A clean checkout of ${branch.name} fails. Commit a fix there, add a story for it, or correct \`setup\` in .craft/config.yaml.\n${failure}`;
+        checkpoints.stopReason = `A clean checkout of ${branch.name} fails. Commit a fix there, add a story for it, or correct \`setup\` in .craft/config.yaml.\n${failure}`;
         break;
       }
     }
@@ -59,7 +59,7 @@ export async function runLoop(runner: Runner, jobs: number): Promise<boolean> {
     return true;
   }
   state.completed = undefined;
-  state.halted = checkpoints.impasse;
+  state.halted = checkpoints.stopReason;
   return false;
 }
 
@@ -68,12 +68,12 @@ async function openFeature(runner: Runner): Promise<Feature | undefined> {
   const { project, state, config, repository } = runner;
   const plan = new Plan(project.prd);
   const { userStories, branchName } = plan.prd;
-  const faults = orderFaults(userStories).map(formatRemark).map(printable);
+  const faults = orderProblems(userStories).map(formatProblem).map(printable);
   if (faults.length > 0) throw new CrewLoopError(faults.join("\n"), `Correct ${project.prd}.`);
   const open = userStories.filter(({ passes }) => !passes);
-  const doubts = open.flatMap(doubtsAbout);
-  if (doubts.length > 0)
-    say(`\`crewloop craft clarify\` has ${count(doubts.length, "remark")} on these stories.`);
+  const problems = open.flatMap(clarityProblems);
+  if (problems.length > 0)
+    say(`\`crewloop craft clarify\` has ${count(problems.length, "remark")} on these stories.`);
   const route = new Route(project.root, plan.path);
   const isRenamed = state.branch && state.branch.asked !== branchName;
   if (isRenamed) {

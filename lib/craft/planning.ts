@@ -5,7 +5,7 @@ import { violations } from "../base/schema.ts";
 import { count } from "../base/words.ts";
 import { closingJson } from "./answer.ts";
 import { Halt } from "./budget.ts";
-import { CRITERIA, doubtsAbout, formatRemark, orderFaults } from "./clarify.ts";
+import { CRITERIA, clarityProblems, formatProblem, orderProblems } from "./clarify.ts";
 import { learningsFor } from "./learnings.ts";
 import { checkPrd } from "./prd.generated.ts";
 import type { Story } from "./prd.ts";
@@ -14,7 +14,7 @@ import { bullets, compose, quoted, type Section, storyText } from "./prompts.ts"
 import { type Runner, say } from "./runner.ts";
 
 const BATCH = 5;
-const MOST_STORIES = 100;
+const MAX_STORIES = 100;
 
 /** `prd.draft.json`: what `convert` has so far. */
 interface Draft {
@@ -50,16 +50,16 @@ async function obtain<T extends object>(
   read: (answer: string) => T | string,
 ): Promise<T> {
   const { head } = runner.repository;
-  const place = { task: runner.state.feature, worktree: runner.worktree(1), commit: head.commit };
+  const context = { task: runner.state.feature, worktree: runner.worktree(1), commit: head.commit };
   let result: T | string = "";
   for (let tries = 0; tries < 2 && typeof result === "string"; tries++) {
-    await place.worktree.checkOut(head.tree);
+    await context.worktree.checkOut(head.tree);
     const { answer = "", fault } = await runner.ask(
-      place,
+      context,
       role,
       compose(["Your last try failed", result], ...sections),
     );
-    await place.worktree.discard();
+    await context.worktree.discard();
     result = fault ?? read(answer);
   }
   if (typeof result === "string") throw new Halt(result);
@@ -104,10 +104,9 @@ function readStories(
     stories.length > 0 ? violations(checkPrd, { branchName: "draft", userStories: stories }) : [];
   if (violation) return `The converter's stories are not valid: ${violation.message}`;
   const all = combine(stories);
-  if (all.length === 0 || all.length > MOST_STORIES)
-    return `A feature has from 1 to ${MOST_STORIES} stories.`;
+  if (all.length === 0 || all.length > MAX_STORIES) return `A feature has from 1 to ${MAX_STORIES} stories.`;
   return (
-    orderFaults(all).map(formatRemark).join(" ") || {
+    orderProblems(all).map(formatProblem).join(" ") || {
       added: stories,
       all,
       more: more === true && stories.length > 0,
@@ -167,12 +166,12 @@ export async function writeStories(runner: Runner): Promise<void> {
     ]);
     Object.assign(draft, { stories: all, hasMore: more });
   }
-  const isDoubtful = (story: Story): boolean =>
-    !draft.settled.includes(story.id) && doubtsAbout(story).length > 0;
-  for (let story = draft.stories.find(isDoubtful); story; story = draft.stories.find(isDoubtful)) {
+  const isUnclear = (story: Story): boolean =>
+    !draft.settled.includes(story.id) && clarityProblems(story).length > 0;
+  for (let story = draft.stories.find(isUnclear); story; story = draft.stories.find(isUnclear)) {
     const whole = story;
-    const doubts = bullets(doubtsAbout(whole).map(({ message }) => message));
-    const task = `Split or rewrite this story, and give only what replaces it.\n\n${quoted(storyText(whole))}\n\n${doubts}`;
+    const problems = bullets(clarityProblems(whole).map(({ message }) => message));
+    const task = `Split or rewrite this story, and give only what replaces it.\n\n${quoted(storyText(whole))}\n\n${problems}`;
     const { all, added } = await ask(task, (parts) => replace(draft.stories, whole, parts));
     Object.assign(draft, {
       stories: all,

@@ -6,7 +6,7 @@ import { story } from "../testing/craft.ts";
 import { closingJson } from "./answer.ts";
 import { detectCommands } from "./config.ts";
 import { Plan } from "./prd.ts";
-import { hasOnlyTypes, suspicions } from "./review-level.ts";
+import { hasOnlyTypes, riskyChanges } from "./review-level.ts";
 
 const seeded = { seed: 1, numRuns: 100 };
 
@@ -71,7 +71,7 @@ test.each([
   ["a.test.js", "-test('a', f)\n+test('b', f)", undefined],
   ["query.js", "+rows.skip(10)", undefined],
 ])("%s with %j is named as %s", (path, lines, expected) => {
-  expect(suspicions([{ path, isDeleted: false, patch: `diff\n@@ @@\n${lines}` }], [])).toEqual(
+  expect(riskyChanges([{ path, isDeleted: false, patch: `diff\n@@ @@\n${lines}` }], [])).toEqual(
     expected ? [expected] : [],
   );
 });

@@ -51,7 +51,7 @@ function gained(change: Change, pattern: RegExp): number {
 }
 
 /** The ways in which a diff may have got past the gates without deserving to, for its reviewer to look at. */
-export function suspicions(changes: readonly Change[], gates: readonly string[]): string[] {
+export function riskyChanges(changes: readonly Change[], gates: readonly string[]): string[] {
   const gateWords = new Set(
     gates.flatMap((gate) => gate.split(/[\s"';&|()=]+/)).map((word) => word.replace(/^\.\//, "")),
   );

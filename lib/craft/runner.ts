@@ -22,7 +22,7 @@ import { type Project, projectAt, workFolder } from "./project.ts";
 import { rememberProject } from "./projects.ts";
 import { Seal } from "./seal.ts";
 import { formatState, readState, type State, type Task } from "./state.ts";
-import { type CraftTool, cautionsAbout, findTool, modelFor } from "./tools.ts";
+import { type CraftTool, findTool, modelFor, toolWarnings } from "./tools.ts";
 import { Worktree } from "./worktree.ts";
 
 export interface RunnerOptions extends Caps {
@@ -31,7 +31,7 @@ export interface RunnerOptions extends Caps {
 }
 
 /** Where a step happens: for which task, in which worktree and on top of which commit. */
-export interface Place<Folder extends Checkout = Worktree> {
+export interface StepContext<Folder extends Checkout = Worktree> {
   task: Task;
   worktree: Folder;
   commit: string;
@@ -123,7 +123,7 @@ export class Runner {
     const work = options.tool ?? this.config.tool ?? "claude";
     const review = options.reviewTool ?? this.config.reviewTool ?? work;
     this.#tools = { work: findTool(project, work), review: findTool(project, review) };
-    for (const line of new Set(Object.values(this.#tools).flatMap((tool) => cautionsAbout(project, tool))))
+    for (const line of new Set(Object.values(this.#tools).flatMap((tool) => toolWarnings(project, tool))))
       say(line);
   }
 
@@ -163,15 +163,15 @@ export class Runner {
   }
 
   /** Gives a fresh agent one prompt. A rate limit is waited out here, so callers never see one. */
-  async ask(place: Place, role: string, prompt: string, isReview: boolean = false): Promise<Reply> {
-    const breaches = this.seal.breaches.length;
+  async ask(context: StepContext, role: string, prompt: string, isReview: boolean = false): Promise<Reply> {
+    const editCount = this.seal.undoneEdits.length;
     for (let waits = 0; ; waits++) {
       this.budget.assertLeft();
-      const { ending, error, answer } = await this.#runAgent(place, role, prompt, isReview);
-      const tampering = this.#tamperingSince(breaches);
+      const { ending, error, answer } = await this.#runAgent(context, role, prompt, isReview);
+      const tampering = this.#tamperingSince(editCount);
       if (ending === "aborted" || error) this.budget.assertLeft();
       if (tampering) return { fault: tampering };
-      if (error?.isRateLimit) await this.#waitOut(place.task, error.resetsAt ?? 0, waits);
+      if (error?.isRateLimit) await this.#waitOut(context.task, error.resetsAt ?? 0, waits);
       else if (ending === "silent") return { fault: `${role} was killed, ${this.#silence}.` };
       else if (error) return { fault: `${role} failed: ${truncate(maskText(error.message), 2000)}` };
       else return { answer: maskKnown(answer) };
@@ -180,15 +180,15 @@ export class Runner {
 
   /** Logs one step, whose `work` runs shell commands. Each command gives its failure, with the output. */
   runCommands<T>(
-    { task, worktree, commit }: Place<Checkout>,
+    { task, worktree, commit }: StepContext<Checkout>,
     step: string,
     work: (run: (command: string) => Promise<string | undefined>) => Promise<T>,
   ): Promise<T> {
-    const breaches = this.seal.breaches.length;
+    const editCount = this.seal.undoneEdits.length;
     this.begin(task, step);
     worktree.present(commit);
     return this.#logs.record({ story: task.id, step }, (write) =>
-      work((command) => this.#runCommand(command, worktree.dir, write, breaches)),
+      work((command) => this.#runCommand(command, worktree.dir, write, editCount)),
     );
   }
 
@@ -207,7 +207,7 @@ export class Runner {
   }
 
   #runAgent(
-    { task, worktree, commit }: Place,
+    { task, worktree, commit }: StepContext,
     role: string,
     prompt: string,
     isReview: boolean,
@@ -253,7 +253,7 @@ export class Runner {
     command: string,
     cwd: string,
     write: (text: string) => void,
-    breaches: number,
+    editCount: number,
   ): Promise<string | undefined> {
     const output = new MaskedExcerpt(OUTPUT);
     write(`$ ${command}\n`);
@@ -268,7 +268,7 @@ export class Runner {
         output.write(text);
       },
     });
-    const tampering = this.#tamperingSince(breaches);
+    const tampering = this.#tamperingSince(editCount);
     this.budget.signal.throwIfAborted();
     if (tampering) return tampering;
     if (ending === "exited" && status === 0) return undefined;
@@ -277,9 +277,9 @@ export class Runner {
   }
 
   /** With several jobs nobody can tell whose edit it was, so it counts against every step that was running. */
-  #tamperingSince(breaches: number): string | undefined {
+  #tamperingSince(editCount: number): string | undefined {
     this.seal.check();
-    const paths = [...new Set(this.seal.breaches.slice(breaches))];
+    const paths = [...new Set(this.seal.undoneEdits.slice(editCount))];
     return paths.length > 0
       ? `An edit to ${list(paths)} was undone. Only the runner may write there.`
       : undefined;

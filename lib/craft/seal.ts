@@ -18,7 +18,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { GRACE_MS } from "../agents/process.ts";
 import { ancestors, relativePosix } from "../base/paths.ts";
 import { writeFileAtomic } from "../base/write-file.ts";
-import { PULSE_MS } from "./lock.ts";
+import { POLL_MS } from "./lock.ts";
 import { digest, type Project, workFolder } from "./project.ts";
 
 /** A file's bytes, one to a character, or a link's target. With neither, nothing is there. */
@@ -50,7 +50,7 @@ const resolved = (path: string): string => (existsSync(path) ? realpathSync(path
 /** Holds the true copy of each file that decides what is done, and undoes any edit that is not the runner's own. */
 export class Seal {
   /** Every edit undone so far, by its path in the project. */
-  readonly breaches: string[] = [];
+  readonly undoneEdits: string[] = [];
   readonly #project: Project;
   readonly #say: (line: string) => void;
   /** The copies again, on disk, for the run that follows a crash. */
@@ -69,7 +69,7 @@ export class Seal {
   async recover(): Promise<void> {
     const [began, pulse] = ["began", "pulse"].map((name) => join(this.#folder, name)) as [string, string];
     if (existsSync(pulse)) {
-      const [from, to] = [statSync(began).mtimeMs, statSync(pulse).mtimeMs + 2 * PULSE_MS + GRACE_MS];
+      const [from, to] = [statSync(began).mtimeMs, statSync(pulse).mtimeMs + 2 * POLL_MS + GRACE_MS];
       await sleep(Math.min(Math.max(to - Date.now(), 0), 2 * GRACE_MS));
       for (const name of readdirSync(this.#folder).filter((name) => name.endsWith(".json"))) {
         const copy: Copy = JSON.parse(readFileSync(join(this.#folder, name), "utf8"));
@@ -90,7 +90,7 @@ export class Seal {
     for (const path of this.#realPaths.values()) this.#keep(copyOf(path));
     const pulse = join(this.#folder, "pulse");
     for (const path of [join(this.#folder, "began"), pulse]) writeFileSync(path, "");
-    this.#pulse = setInterval(() => existsSync(pulse) && utimesSync(pulse, new Date(), new Date()), PULSE_MS);
+    this.#pulse = setInterval(() => existsSync(pulse) && utimesSync(pulse, new Date(), new Date()), POLL_MS);
   }
 
   open(): void {
@@ -127,12 +127,12 @@ export class Seal {
     const found = copyOf(path);
     if (isSame(found, copy)) return;
     const shown = relativePosix(this.#project.root, path);
-    let whereabouts = "";
+    let backupNote = "";
     // The edit may have been the user's, so it is set aside and never just dropped.
     if (found.bytes !== undefined) {
       const aside = join(this.#project.undone, `${digest(found.bytes)}-${basename(path)}`);
       writeFileAtomic(aside, Buffer.from(found.bytes, "latin1"));
-      whereabouts = ` The edited file is ${relativePosix(this.#project.root, aside)}.`;
+      backupNote = ` The edited file is ${relativePosix(this.#project.root, aside)}.`;
     }
     rmSync(path, { recursive: true, force: true });
     if (link !== undefined) {
@@ -142,7 +142,7 @@ export class Seal {
       writeFileAtomic(path, Buffer.from(bytes, "latin1"));
       chmodSync(path, mode);
     }
-    this.breaches.push(shown);
-    this.#say(`Undid an edit to ${shown}, made during the run.${whereabouts}`);
+    this.undoneEdits.push(shown);
+    this.#say(`Undid an edit to ${shown}, made during the run.${backupNote}`);
   }
 }

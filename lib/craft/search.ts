@@ -8,7 +8,7 @@ import type { Story } from "./prd.ts";
 
 const LARGEST_FILE = 200_000;
 /** More repeats of a word would hardly move a file's rank, and each costs time to index. */
-const MOST_REPEATS = 4;
+const MAX_REPEATS = 4;
 const EXTRACT = { files: 6, lines: 50, characters: 2500 };
 const GENERATED =
   /(?:^|\/)(?:\.craft|node_modules|vendor|dist)\/|[.-]lock(?:\.\w+)?$|\.(?:min\.\w+|map|svg|snap)$|prd\.json$/;
@@ -65,7 +65,7 @@ export class CodeSearch {
   }
 
   /** The best passage of each of the best files. */
-  extract(dir: string, story: Story): { place: string; text: string }[] {
+  extract(dir: string, story: Story): { location: string; text: string }[] {
     const terms = new Set(termsOf(story));
     const hits =
       this.#hits.get(story) ??
@@ -86,7 +86,7 @@ export class CodeSearch {
         .slice(start, start + EXTRACT.lines)
         .join("\n")
         .slice(0, EXTRACT.characters);
-      return { place: `${id}, from line ${start + 1}`, text };
+      return { location: `${id}, from line ${start + 1}`, text };
     });
   }
 
@@ -95,7 +95,7 @@ export class CodeSearch {
     const times = new Map<string, number>();
     return (fold(splitCamelCase(text)).match(this.#vocabulary) ?? []).filter((term) => {
       times.set(term, (times.get(term) ?? 0) + 1);
-      return (times.get(term) as number) <= MOST_REPEATS;
+      return (times.get(term) as number) <= MAX_REPEATS;
     });
   }
 }

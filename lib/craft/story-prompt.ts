@@ -7,11 +7,11 @@ import { learningsFor } from "./learnings.ts";
 import { describeLeftOut } from "./left-out.ts";
 import type { Story } from "./prd.ts";
 import { readText } from "./project.ts";
-import { diffText, quoted, rolePrompt, storyText, suspicionSection } from "./prompts.ts";
-import { suspicions } from "./review-level.ts";
+import { diffText, quoted, riskyChangesSection, rolePrompt, storyText } from "./prompts.ts";
+import { riskyChanges } from "./review-level.ts";
 import type { Progress } from "./state.ts";
 
-interface Step {
+interface StoryPromptInput {
   role: Role;
   story: Story;
   progress: Progress;
@@ -21,11 +21,11 @@ interface Step {
 }
 
 /** All that a fresh agent knows of a story. Each part is bounded, so a long run's prompts do not grow. */
-export function storyPrompt({ runner, route, plan, search }: Feature, step: Step): string {
-  const { role, story, progress, changes, dir } = step;
+export function storyPrompt({ runner, route, plan, search }: Feature, input: StoryPromptInput): string {
+  const { role, story, progress, changes, dir } = input;
   const { project, state, config } = runner;
   const isBuild = role === route.build;
-  const code = search.extract(dir, story).map(({ place, text }) => `${place}:\n${quoted(text)}`);
+  const code = search.extract(dir, story).map(({ location, text }) => `${location}:\n${quoted(text)}`);
   return rolePrompt(route, role, config.gates, [
     [
       "The feature that this story is part of",
@@ -41,7 +41,7 @@ export function storyPrompt({ runner, route, plan, search }: Feature, step: Step
       isBuild && changes.length > 0 && "It is in this folder already. `git diff HEAD` shows it.",
     ],
     ["What its builder says, unchecked", !isBuild && progress.notes && quoted(progress.notes)],
-    suspicionSection(isBuild ? [] : suspicions(changes, config.gates)),
+    riskyChangesSection(isBuild ? [] : riskyChanges(changes, config.gates)),
     ["The diff", !isBuild && diffText(changes, "git diff HEAD")],
   ]);
 }

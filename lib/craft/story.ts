@@ -14,17 +14,17 @@ import { type Change, changesBetween } from "./git.ts";
 import { convertedFiles, describeLeftOut, linksIntoWorktree } from "./left-out.ts";
 import { type Story, storyDigest } from "./prd.ts";
 import { digest } from "./project.ts";
-import { isInert, suspicions, withConflictMarkers } from "./review-level.ts";
-import { type Place, say } from "./runner.ts";
+import { isInert, riskyChanges, withConflictMarkers } from "./review-level.ts";
+import { type StepContext, say } from "./runner.ts";
 import { type Progress, progressOf, type Verdict, type Work } from "./state.ts";
 import { storyPrompt } from "./story-prompt.ts";
 import type { Worktree } from "./worktree.ts";
 
 /** Attempts at one story in one go, however much each of them changes. */
-const MOST_ATTEMPTS = 8;
+const MAX_ATTEMPTS = 8;
 /** Steps between two attempts. Only a crew with a loop that has no `limit` gets there. */
-const MOST_STEPS = 25;
-const PATIENCE = 2;
+const MAX_STEPS = 25;
+const MAX_STALLED_ATTEMPTS = 2;
 
 /** Thrown to give up on one story. The others go on. */
 class Stop extends Error {}
@@ -79,7 +79,7 @@ export class StoryWalk {
     const { runner, branch } = this.#feature;
     const progress = this.#progress;
     try {
-      await prepare(this.#feature, this.#place, this.#work.base.tree);
+      await prepare(this.#feature, this.#context, this.#work.base.tree);
       await this.#worktree.checkOut(this.#work.tree);
       while (progress.status === "working") await this.#advance();
       // The next story must not build on files that only this folder has.
@@ -99,7 +99,7 @@ export class StoryWalk {
     }
   }
 
-  get #place(): Place {
+  get #context(): StepContext {
     return { task: this.#progress, worktree: this.#worktree, commit: this.#work.base.commit };
   }
 
@@ -108,7 +108,7 @@ export class StoryWalk {
     const { claim, run } = this.#work;
     const role = route.role(run.role);
     runner.budget.signal.throwIfAborted();
-    if (++this.#steps > MOST_STEPS)
+    if (++this.#steps > MAX_STEPS)
       throw new Stop("Its roles keep handing it round. `crewloop validate` shows the loop.");
     if (claim) return this.#testClaim(role, claim);
     if (role === route.ship) return this.#feature.inTurn(() => this.#ship());
@@ -122,13 +122,13 @@ export class StoryWalk {
     const { route, runner } = this.#feature;
     const [work, progress, isBuild] = [this.#work, this.#progress, role === route.build];
     if (isBuild) {
-      if (progress.attempts >= MOST_ATTEMPTS)
-        throw this.#givingUp(`It is not done after ${MOST_ATTEMPTS} attempts.`);
+      if (progress.attempts >= MAX_ATTEMPTS)
+        throw this.#givingUp(`It is not done after ${MAX_ATTEMPTS} attempts.`);
       runner.budget.takeIteration();
       this.#steps = 0;
     }
     // The story may have changed a manifest. If that breaks `setup`, the gates say so.
-    await setUp(runner, this.#place);
+    await setUp(runner, this.#context);
     const changes = await this.#changesSince(work.base.tree);
     const prompt = storyPrompt(this.#feature, {
       role,
@@ -138,7 +138,7 @@ export class StoryWalk {
       dir: this.#worktree.dir,
     });
     const reply = await runner
-      .ask(this.#place, role.name, prompt, role === route.review)
+      .ask(this.#context, role.name, prompt, role === route.review)
       .catch(async (error) => {
         if (error instanceof Halt) await this.#takeEdits(role);
         throw error;
@@ -148,8 +148,8 @@ export class StoryWalk {
     const verdict = fault ?? reply.fault ?? readVerdict(role.name, reply.answer ?? "", route.offered(role));
     if (typeof verdict === "string") {
       this.#noteFailure(verdict);
-      if (++work.misses >= PATIENCE)
-        throw this.#givingUp(`It made no progress in ${count(PATIENCE, "attempt")}.`);
+      if (++work.misses >= MAX_STALLED_ATTEMPTS)
+        throw this.#givingUp(`It made no progress in ${count(MAX_STALLED_ATTEMPTS, "attempt")}.`);
       return;
     }
     work.misses = 0;
@@ -207,8 +207,8 @@ export class StoryWalk {
     if (links.length > 0)
       return `A link to this folder's full path works in no other checkout. Use a relative one for ${list(links)}.`;
     if (runner.config.gates.length === 0) return undefined;
-    const place = { ...this.#place, worktree: this.#gateCheckout };
-    const failure = await runGates(runner, place, work.tree, new Set(changes.map(({ path }) => path)));
+    const context = { ...this.#context, worktree: this.#gateCheckout };
+    const failure = await runGates(runner, context, work.tree, new Set(changes.map(({ path }) => path)));
     if (!failure) work.gated = work.tree;
     const converted = failure ? convertedFiles(changes, dir, this.#gateCheckout.dir) : [];
     return converted.length > 0
@@ -221,7 +221,7 @@ export class StoryWalk {
     if (this.#work.isReviewed || state.fixes.includes(this.#story)) return false;
     const changes = await this.#changesSince(this.#work.base.tree);
     return (
-      suspicions(changes, config.gates).length === 0 && isInert(repository.git, this.#worktree.dir, changes)
+      riskyChanges(changes, config.gates).length === 0 && isInert(repository.git, this.#worktree.dir, changes)
     );
   }
 
@@ -249,8 +249,8 @@ export class StoryWalk {
     work.seen.push(...marks);
     work.stalls = isStalled ? work.stalls + 1 : 0;
     this.#noteFailure(failure);
-    if (work.stalls >= PATIENCE)
-      throw this.#givingUp(`It made no progress in ${count(PATIENCE, "attempt")}.`);
+    if (work.stalls >= MAX_STALLED_ATTEMPTS)
+      throw this.#givingUp(`It made no progress in ${count(MAX_STALLED_ATTEMPTS, "attempt")}.`);
   }
 
   /** The shipper's part. Only one story is here at a time. */

@@ -70,7 +70,7 @@ export function modelFor({ name, models }: Tool, isReview: boolean): string | un
 }
 
 /** What a user should know about a tool before walking away. */
-export function cautionsAbout(project: Project, { name, isConfined, reports, files }: CraftTool): string[] {
+export function toolWarnings(project: Project, { name, isConfined, reports, files }: CraftTool): string[] {
   const own = join(project.tools, name, TOOL_FILE);
   return [
     existsSync(own) && files?.[0] !== own && `.craft/tools/${name} is ignored: ${name} is a built-in tool.`,

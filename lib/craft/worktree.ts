@@ -5,7 +5,7 @@ import { Checkout, onDisk, type RawPath, readable } from "./checkout.ts";
 import { CRAFT_FOLDER } from "./project.ts";
 
 /** Files that are named from one folder that is left out. A build's output must not crowd out the rest. */
-const MOST_NAMED = 10;
+const MAX_NAMED = 10;
 
 /** The checkout that one worker's agents work in, reused from story to story. */
 export class Worktree extends Checkout {
@@ -88,7 +88,7 @@ export class Worktree extends Checkout {
       const since = isInstalled || submodules.includes(entry) ? setUpAt : 0;
       const names: string[] = [];
       for (const path of writtenSince(this.dir, entry, since)) {
-        if (names.length === MOST_NAMED) return [...names, `more in ${readable(entry)}`];
+        if (names.length === MAX_NAMED) return [...names, `more in ${readable(entry)}`];
         if (!submodules.includes(path)) names.push(readable(path));
       }
       return names;

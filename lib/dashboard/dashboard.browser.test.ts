@@ -13,7 +13,7 @@ import { runCli, tempTree } from "../testing/cli.ts";
 import { sampleConversation } from "../testing/sample-activity.ts";
 import { launchDashboard } from "../testing/server.ts";
 
-const PATIENCE = { timeout: 20_000 };
+const TIMEOUT = { timeout: 20_000 };
 const WIDE = { viewport: { width: 1440, height: 900 } };
 const MARKUP = '<img src=x onerror="document.title=1">';
 
@@ -23,7 +23,7 @@ beforeAll(async () => {
 }, 60_000);
 afterAll(() => browser.close());
 
-const textsOn = (page) => (selector) => expect.poll(() => page.locator(selector).allTextContents(), PATIENCE);
+const textsOn = (page) => (selector) => expect.poll(() => page.locator(selector).allTextContents(), TIMEOUT);
 
 /** A user with the crew installed and the dashboard running. */
 async function setUp(args) {

@@ -4,8 +4,8 @@ import { type Crew, DONE, findRole, INVOKER, type Role, routerOf } from "../crew
 import type { InstalledCrew } from "../crew/installed.ts";
 import { movesFrom, type Run, type Step, step } from "../crew/step.ts";
 
-/** Where a conversation, or one of its subagents, stands. Plain data, never changed in place. */
-export interface Standing {
+/** The active role of a conversation or subagent, stored under the key `standing`. Never changed in place. */
+export interface RoleState {
   crew: string;
   /** The root that the powers' paths start from. It stays put when the agent changes folder. */
   project: string;
@@ -14,21 +14,21 @@ export interface Standing {
   previous?: Run;
   /** The person has spoken since this role was entered. */
   prompted?: boolean;
-  /** Set while roles were only read as files and have done no work: where the conversation stood before. */
-  tentative?: { before?: Standing };
+  /** Set while roles were only read as files and have done no work: the state before that. */
+  tentative?: { before?: RoleState };
 }
 
 export type Obstacle = { kind: "no-hand-off" | "manual" | "limit" } | { kind: "unmet"; facts: string[] };
 
 /** The first role may be any, and holds the facts that every run holds there. */
-export function join({ crew, certainFacts }: InstalledCrew, role: string, project: string): Standing {
+export function join({ crew, certainFacts }: InstalledCrew, role: string, project: string): RoleState {
   return { crew: crew.name, project, run: { role, facts: certainFacts[role] ?? [], taken: {} } };
 }
 
-/** Where loading `role` leads, or what stands in the way. */
-export function load(crew: Crew, standing: Standing, role: string): Standing | Obstacle {
-  const { run, previous, prompted, project } = standing;
-  if (role === run.role) return standing;
+/** Where loading `role` leads, or what prevents it. */
+export function load(crew: Crew, state: RoleState, role: string): RoleState | Obstacle {
+  const { run, previous, prompted, project } = state;
+  if (role === run.role) return state;
   if (role === routerOf(crew)) {
     const fresh = step(crew, undefined, { kind: "start", name: role }).run;
     return { crew: crew.name, project, run: fresh, previous: run, prompted };
@@ -50,7 +50,7 @@ export function load(crew: Crew, standing: Standing, role: string): Standing | O
   return obstacle;
 }
 
-export function isObstacle(result: Standing | Obstacle): result is Obstacle {
+export function isObstacle(result: RoleState | Obstacle): result is Obstacle {
   return "kind" in result;
 }
 

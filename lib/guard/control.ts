@@ -5,7 +5,7 @@ import { CrewLoopError } from "../base/errors.ts";
 import { projectAround } from "../base/locations.ts";
 import { didYouMean } from "../base/nearest.ts";
 import { installedCrews } from "../crew/installed.ts";
-import type { Standing } from "./active-role.ts";
+import type { RoleState } from "./active-role.ts";
 import { readConversation, updateConversation } from "./conversation.ts";
 import { switchTo } from "./guard.ts";
 import { appendEvents } from "./log.ts";
@@ -21,14 +21,14 @@ export function setRole(agent: AgentId, id: string, role: string | undefined): v
   updateConversation(agent, id, cwd, (conversation) => {
     const from = conversation.standing;
     const project = from?.project ?? projectAround(realPath(cwd));
-    const standing = role === undefined ? undefined : standingIn(role, from, project);
-    Object.assign(conversation, { standing, subagents: [], recent: [] });
-    const context = { time: Date.now(), agent, conversation: id, cwd, project, ...roleFields(standing) };
+    const state = role === undefined ? undefined : stateInRole(role, from, project);
+    Object.assign(conversation, { standing: state, subagents: [], recent: [] });
+    const context = { time: Date.now(), agent, conversation: id, cwd, project, ...roleFields(state) };
     appendEvents([{ type: "role", from: from?.run.role, by: "person", ...context }]);
   });
 }
 
-function standingIn(name: string, from: Standing | undefined, project: string): Standing {
+function stateInRole(name: string, from: RoleState | undefined, project: string): RoleState {
   const crews = installedCrews(project);
   const role = roleNamed(crews, name);
   if (role) return switchTo(role, from, project);

@@ -6,11 +6,11 @@ import type { AgentId } from "../agents/agent.ts";
 import { CrewLoopError, unlessMissing } from "../base/errors.ts";
 import { ProcessLock } from "../base/lock.ts";
 import { writeFileAtomic } from "../base/write-file.ts";
-import type { Standing } from "./active-role.ts";
+import type { RoleState } from "./active-role.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { recordFault } from "./health.ts";
 import type { OpenCall, Seen } from "./repeats.ts";
-import { createShelf, PRIVATE_FILE, shelfPath } from "./store.ts";
+import { createFolder, folderPath, PRIVATE_FILE } from "./store.ts";
 
 const VERSION = 1;
 /** Agents end a hook after ten seconds, and the fault should be recorded before that. */
@@ -18,9 +18,9 @@ const LOCK_TIMEOUT_MS = 9000;
 
 export interface Conversation {
   cwd: string;
-  standing?: Standing;
+  standing?: RoleState;
   /** In the order in which they began. */
-  subagents: { id: string; standing?: Standing }[];
+  subagents: { id: string; standing?: RoleState }[];
   /** The agent's own hooks have fired, so those that it borrows add nothing. */
   hasOwnHooks?: boolean;
   lastPromptId?: string;
@@ -34,7 +34,7 @@ function fileName(agent: AgentId, id: string): string {
 
 /** Damaged state is reported and forgotten, which leaves no role active. */
 export function readConversation(agent: AgentId, id: string): Conversation | undefined {
-  const path = join(shelfPath("conversations"), fileName(agent, id));
+  const path = join(folderPath("conversations"), fileName(agent, id));
   const text = unlessMissing(() => readFileSync(path, "utf8"));
   if (text === undefined) return undefined;
   try {
@@ -51,11 +51,11 @@ export function readConversation(agent: AgentId, id: string): Conversation | und
 }
 
 function isWhole({ standing, subagents, recent, open }: Conversation): boolean {
-  const standings = [standing, ...subagents.map((subagent) => subagent.standing)];
+  const states = [standing, ...subagents.map((subagent) => subagent.standing)];
   return (
     Array.isArray(recent) &&
     Array.isArray(open) &&
-    standings.every((one) => !one || Array.isArray(one.run.facts))
+    states.every((one) => !one || Array.isArray(one.run.facts))
   );
 }
 
@@ -66,8 +66,8 @@ export function updateConversation<Result>(
   cwd: string,
   change: (conversation: Conversation) => Result,
 ): Result {
-  const path = join(createShelf("conversations"), fileName(agent, id));
-  const lock = new ProcessLock(createShelf("locks"), `${fileName(agent, id)}.`);
+  const path = join(createFolder("conversations"), fileName(agent, id));
+  const lock = new ProcessLock(createFolder("locks"), `${fileName(agent, id)}.`);
   lock.acquireSync({
     timeoutMs: LOCK_TIMEOUT_MS,
     timeoutError: (pid) => new CrewLoopError(`Process ${pid} did not unlock ${path}.`, "End that process."),

@@ -1,15 +1,15 @@
-// The guard's decisions. Each takes where a conversation stands and gives where it stands next.
+// The guard's decisions. Each takes a conversation's role state and returns the next one.
 
 import type { Agent } from "../agents/agent.ts";
 import { routerOf } from "../crew/crew.ts";
 import type { InstalledCrew } from "../crew/installed.ts";
-import { couldBeDone, isObstacle, join, load, type Standing } from "./active-role.ts";
-import { RELEASE_PHRASE, refuseLoad, refuseTrespass } from "./refusals.ts";
+import { couldBeDone, isObstacle, join, load, type RoleState } from "./active-role.ts";
+import { RELEASE_PHRASE, refuseLoad, refuseViolation } from "./refusals.ts";
 import { type InstalledRole, isInstalledCopy, roleNamed, skillAt } from "./roles.ts";
 import type { Effects } from "./shell/script.ts";
-import { findTrespass } from "./violation.ts";
+import { findViolation } from "./violation.ts";
 
-export interface Scene {
+export interface GuardContext {
   agent: Agent;
   cwd: string;
   project: string;
@@ -19,7 +19,7 @@ export interface Scene {
 
 export interface Verdict {
   /** Missing while no role is active. */
-  standing: Standing | undefined;
+  state: RoleState | undefined;
   refusal?: string;
 }
 
@@ -32,27 +32,27 @@ export function saysRelease(prompt: string): boolean {
   return RELEASE.test(prompt);
 }
 
-export function hearPrompt(
-  scene: Scene,
-  standing: Standing | undefined,
+export function applyPrompt(
+  context: GuardContext,
+  state: RoleState | undefined,
   prompt: string,
-): Standing | undefined {
+): RoleState | undefined {
   if (saysRelease(prompt)) return undefined;
-  for (const [, skill = ""] of prompt.matchAll(scene.agent.hookProtocol.invocation)) {
-    const role = roleNamed(scene.crews, skill);
-    if (role) return switchTo(role, standing, scene.project);
+  for (const [, skill = ""] of prompt.matchAll(context.agent.hookProtocol.invocation)) {
+    const role = roleNamed(context.crews, skill);
+    if (role) return switchTo(role, state, context.project);
   }
-  if (!standing || couldBeDone(crewOf(scene, standing).crew, standing.run)) return undefined;
-  return { ...standing, prompted: true };
+  if (!state || couldBeDone(crewOf(context, state).crew, state.run)) return undefined;
+  return { ...state, prompted: true };
 }
 
 /** A person may switch to any role. Where a hand-off leads there, the run goes on and keeps its caller and counts. */
 export function switchTo(
   { name, of }: InstalledRole,
-  standing: Standing | undefined,
+  state: RoleState | undefined,
   project: string,
-): Standing {
-  const next = standing?.crew === of.crew.name && load(of.crew, { ...standing, prompted: true }, name);
+): RoleState {
+  const next = state?.crew === of.crew.name && load(of.crew, { ...state, prompted: true }, name);
   return next && !isObstacle(next)
     ? { ...next, prompted: false, tentative: undefined }
     : join(of, name, project);
@@ -60,7 +60,7 @@ export function switchTo(
 
 /** The skills that a call loads by reading them. Only agents with no tool for it load skills that way. */
 export function skillsRead(
-  { agent, project }: Pick<Scene, "agent" | "project">,
+  { agent, project }: Pick<GuardContext, "agent" | "project">,
   { reads }: Effects,
 ): string[] {
   if (agent.hookProtocol.tools.skill.length > 0) return [];
@@ -70,61 +70,60 @@ export function skillsRead(
   });
 }
 
-export function judgeCall(
-  scene: Scene,
-  standing: Standing | undefined,
+export function checkCall(
+  context: GuardContext,
+  state: RoleState | undefined,
   skill: string | undefined,
   effects: Effects,
 ): Verdict {
-  if (skill !== undefined) return judgeLoads(scene, standing, [skill]);
-  const deeds = judgeDeeds(scene, standing, effects);
-  const skills = skillsRead(scene, effects);
-  if (deeds.refusal || skills.length === 0 || editsRole(scene, effects)) return deeds;
-  const loads = judgeLoads(scene, deeds.standing, skills);
+  if (skill !== undefined) return checkLoads(context, state, [skill]);
+  const afterEffects = checkEffects(context, state, effects);
+  const skills = skillsRead(context, effects);
+  if (afterEffects.refusal || skills.length === 0 || editsRole(context, effects)) return afterEffects;
+  const loads = checkLoads(context, afterEffects.state, skills);
   // Roles read together in an order that no run has are being looked at, not followed.
-  if (loads.refusal) return deeds.standing ? loads : deeds;
-  if (!loads.standing || loads.standing === deeds.standing) return loads;
+  if (loads.refusal) return afterEffects.state ? loads : afterEffects;
+  if (!loads.state || loads.state === afterEffects.state) return loads;
   return {
-    standing: { ...loads.standing, tentative: deeds.standing?.tentative ?? { before: deeds.standing } },
+    state: { ...loads.state, tentative: afterEffects.state?.tentative ?? { before: afterEffects.state } },
   };
 }
 
-function judgeLoads(scene: Scene, start: Standing | undefined, skills: string[]): Verdict {
-  let standing = start;
-  for (const { name, of } of skills.flatMap((skill) => roleNamed(scene.crews, skill) ?? [])) {
-    const isAnotherCrew = standing?.crew !== of.crew.name;
-    if (!standing || (isAnotherCrew && name === routerOf(of.crew))) {
-      standing = join(of, name, scene.project);
+function checkLoads(context: GuardContext, start: RoleState | undefined, skills: string[]): Verdict {
+  let state = start;
+  for (const { name, of } of skills.flatMap((skill) => roleNamed(context.crews, skill) ?? [])) {
+    const isAnotherCrew = state?.crew !== of.crew.name;
+    if (!state || (isAnotherCrew && name === routerOf(of.crew))) {
+      state = join(of, name, context.project);
       continue;
     }
-    const next = isAnotherCrew ? ({ kind: "no-hand-off" } as const) : load(of.crew, standing, name);
+    const next = isAnotherCrew ? ({ kind: "no-hand-off" } as const) : load(of.crew, state, name);
     if (isObstacle(next))
-      return { standing: start, refusal: refuseLoad(crewOf(scene, standing), standing, name, next) };
-    standing = next;
+      return { state: start, refusal: refuseLoad(crewOf(context, state), state, name, next) };
+    state = next;
   }
-  return { standing };
+  return { state };
 }
 
-function judgeDeeds(scene: Scene, standing: Standing | undefined, effects: Effects): Verdict {
-  if (!standing) return { standing };
-  if (standing.tentative && editsRole(scene, effects)) {
+function checkEffects(context: GuardContext, state: RoleState | undefined, effects: Effects): Verdict {
+  if (!state) return { state };
+  if (state.tentative && editsRole(context, effects)) {
     // The role was read in order to edit it, so the reading was no load.
-    const unread = judgeDeeds(scene, standing.tentative.before, effects);
+    const unread = checkEffects(context, state.tentative.before, effects);
     if (!unread.refusal) return unread;
   }
-  const installed = crewOf(scene, standing);
-  const trespass = findTrespass(installed.crew, standing, effects, scene.cwd);
-  if (trespass) return { standing, refusal: refuseTrespass(installed, standing, trespass) };
+  const installed = crewOf(context, state);
+  const violation = findViolation(installed.crew, state, effects, context.cwd);
+  if (violation) return { state, refusal: refuseViolation(installed, state, violation) };
   return {
-    standing:
-      standing.tentative && effects.writes.length > 0 ? { ...standing, tentative: undefined } : standing,
+    state: state.tentative && effects.writes.length > 0 ? { ...state, tentative: undefined } : state,
   };
 }
 
-function editsRole({ crews }: Scene, { writes }: Effects): boolean {
+function editsRole({ crews }: GuardContext, { writes }: Effects): boolean {
   return writes.some((path) => roleNamed(crews, skillAt(path) ?? ""));
 }
 
-function crewOf({ crews }: Scene, standing: Standing): InstalledCrew {
-  return crews.find(({ crew }) => crew.name === standing.crew) as InstalledCrew;
+function crewOf({ crews }: GuardContext, state: RoleState): InstalledCrew {
+  return crews.find(({ crew }) => crew.name === state.crew) as InstalledCrew;
 }

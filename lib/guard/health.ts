@@ -16,7 +16,7 @@ import { isCrewLoopError, systemCode, unlessMissing } from "../base/errors.ts";
 import { parseJsonObject } from "../base/json.ts";
 import { ancestors } from "../base/paths.ts";
 import { masked } from "./privacy.ts";
-import { createShelf, dayFile, filesOn, PRIVATE_FILE, SHELVES, shelfPath } from "./store.ts";
+import { ACTIVITY_FOLDERS, createFolder, dayFile, filesIn, folderPath, PRIVATE_FILE } from "./store.ts";
 
 const VERSION = 1;
 
@@ -30,14 +30,14 @@ export interface Fault {
 
 /** The mark is an empty file, whose time is all that it says. */
 export function markFired(agent: AgentId, event: string): void {
-  closeSync(openSync(join(createShelf("fired"), `${agent}.${event}`), "w", PRIVATE_FILE.mode));
+  closeSync(openSync(join(createFolder("fired"), `${agent}.${event}`), "w", PRIVATE_FILE.mode));
 }
 
 /** When each of an agent's hooks last fired, by event name. Empty if none ever has. */
 export function lastFired(agent: AgentId): Record<string, number> {
-  const marks = filesOn("fired").filter((name) => name.startsWith(`${agent}.`));
+  const marks = filesIn("fired").filter((name) => name.startsWith(`${agent}.`));
   return Object.fromEntries(
-    marks.map((name) => [name.slice(agent.length + 1), statSync(join(shelfPath("fired"), name)).mtimeMs]),
+    marks.map((name) => [name.slice(agent.length + 1), statSync(join(folderPath("fired"), name)).mtimeMs]),
   );
 }
 
@@ -63,7 +63,7 @@ export function recordFault(agent: string, error: unknown): void {
   const message = masked(isCrewLoopError(error) ? `${cause} ${error.help}` : cause);
   try {
     const line = JSON.stringify({ version: VERSION, time: Date.now(), agent, message });
-    appendFileSync(join(createShelf("faults"), dayFile()), `${line}\n`, PRIVATE_FILE);
+    appendFileSync(join(createFolder("faults"), dayFile()), `${line}\n`, PRIVATE_FILE);
   } catch {
     // `recentFaults` finds for itself that nothing can be written.
   }
@@ -71,7 +71,7 @@ export function recordFault(agent: string, error: unknown): void {
 
 /** The faults that have not expired, oldest first. A state folder that cannot be written counts as one. */
 export function recentFaults(): Fault[] {
-  const blocked = SHELVES.map(shelfPath).find((folder) => !isWritable(folder));
+  const blocked = ACTIVITY_FOLDERS.map(folderPath).find((folder) => !isWritable(folder));
   if (blocked)
     return [
       {
@@ -80,9 +80,9 @@ export function recentFaults(): Fault[] {
         message: `${blocked} cannot be written, so the hooks cannot do their work.`,
       },
     ];
-  return filesOn("faults")
+  return filesIn("faults")
     .flatMap(
-      (name) => unlessMissing(() => readFileSync(join(shelfPath("faults"), name), "utf8").split("\n")) ?? [],
+      (name) => unlessMissing(() => readFileSync(join(folderPath("faults"), name), "utf8").split("\n")) ?? [],
     )
     .flatMap((line) => {
       const { version, ...fault } = parseJsonObject(line) ?? {};

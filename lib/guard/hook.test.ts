@@ -11,7 +11,7 @@ import { Chat, guardedProject, loggedEvents } from "../testing/guard.ts";
 import { readConversation } from "./conversation.ts";
 import { recentFaults } from "./health.ts";
 import { HOOK_BUNDLE } from "./setup.ts";
-import { createShelf } from "./store.ts";
+import { createFolder } from "./store.ts";
 
 /** The engineer is active, and the built hook stands alone in the state folder. */
 function setUp(agent = "claude") {
@@ -136,7 +136,7 @@ test("state that cannot be written lets the call through, and is reported", asyn
 
 test("a lock file left by an older hook holds nobody up", () => {
   const { chat } = setUp();
-  writeFileSync(join(createShelf("conversations"), "claude-chat.json.lock"), "");
+  writeFileSync(join(createFolder("conversations"), "claude-chat.json.lock"), "");
   expect(chat.run("git commit")).toBeDefined();
 });
 

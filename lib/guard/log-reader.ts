@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { unlessMissing } from "../base/errors.ts";
 import type { Cursor, LoggedEvent } from "./event.ts";
 import { LOG_VERSION } from "./log.ts";
-import { createShelf, DAY_EXTENSION, filesOn, shelfPath } from "./store.ts";
+import { createFolder, DAY_EXTENSION, filesIn, folderPath } from "./store.ts";
 
 /** Far longer than any event, so a batch always holds a whole line. */
 const BATCH_BYTES = 4 * 1024 * 1024;
@@ -19,7 +19,7 @@ export interface Batch {
 
 /** Everything logged after `from`, oldest first, a few megabytes at a time. */
 export function* readLog(from: Cursor = {}): Generator<Batch> {
-  const days = filesOn("log")
+  const days = filesIn("log")
     .filter((name) => name.endsWith(DAY_EXTENSION))
     .map((name) => basename(name, DAY_EXTENSION));
   // Every day keeps its own place, since a slow writer may still append to yesterday.
@@ -43,7 +43,7 @@ export function followLog(from: Cursor, onBatch: (batch: Batch) => void): () => 
       onBatch(batch);
     }
   };
-  const watcher = watch(createShelf("log"), catchUp).on("error", () => watcher.close());
+  const watcher = watch(createFolder("log"), catchUp).on("error", () => watcher.close());
   const timer = setInterval(catchUp, POLL_MS);
   catchUp();
   return () => {
@@ -54,7 +54,7 @@ export function followLog(from: Cursor, onBatch: (batch: Batch) => void): () => 
 
 /** Whole lines only: the last may still be being written. */
 function readLines(day: string, offset: number): { start: number; bytes: Buffer } {
-  const file = unlessMissing(() => openSync(join(shelfPath("log"), day + DAY_EXTENSION), "r"));
+  const file = unlessMissing(() => openSync(join(folderPath("log"), day + DAY_EXTENSION), "r"));
   if (file === undefined) return { start: offset, bytes: Buffer.alloc(0) };
   try {
     const { size } = fstatSync(file);

@@ -5,7 +5,7 @@ import { tempTree } from "../testing/cli.ts";
 import type { ActivityEvent, Cursor } from "./event.ts";
 import { appendEvents } from "./log.ts";
 import { followLog, readLog } from "./log-reader.ts";
-import { createShelf, filesOn, KEPT_DAYS, shelfPath } from "./store.ts";
+import { createFolder, filesIn, folderPath, KEPT_DAYS } from "./store.ts";
 
 beforeEach(() => {
   vi.stubEnv("CREWLOOP_HOME", join(tempTree(), "state"));
@@ -22,7 +22,7 @@ const prompt = (text: string): ActivityEvent => ({
   project: "/p",
 });
 const line = (text: string) => `${JSON.stringify({ version: 1, ...prompt(text) })}\n`;
-const today = () => join(shelfPath("log"), filesOn("log").at(-1) as string);
+const today = () => join(folderPath("log"), filesIn("log").at(-1) as string);
 
 function read(from: Cursor = {}) {
   const batches = [...readLog(from)];
@@ -55,7 +55,7 @@ test("a half-written line waits, and a torn one costs only itself", () => {
 
 test("an event that reaches yesterday's file late is not missed", () => {
   appendEvents([prompt("today")]);
-  const yesterday = join(shelfPath("log"), "2020-01-01.jsonl");
+  const yesterday = join(folderPath("log"), "2020-01-01.jsonl");
   writeFileSync(yesterday, line("early"));
   const { cursor, texts } = read();
   appendFileSync(yesterday, line("late"));
@@ -82,11 +82,11 @@ test("the first event of a day removes old logs and state, and files are private
     writeFileSync(path, "");
     utimesSync(path, 0, Date.now() / 1000 - days * 86_400);
   };
-  age(join(createShelf("log"), "2020-01-01.jsonl"), KEPT_DAYS + 1);
-  age(join(createShelf("conversations"), "old.json"), KEPT_DAYS + 1);
-  age(join(createShelf("conversations"), "recent.json"), KEPT_DAYS - 1);
+  age(join(createFolder("log"), "2020-01-01.jsonl"), KEPT_DAYS + 1);
+  age(join(createFolder("conversations"), "old.json"), KEPT_DAYS + 1);
+  age(join(createFolder("conversations"), "recent.json"), KEPT_DAYS - 1);
   appendEvents([prompt("a")]);
-  expect(readdirSync(shelfPath("log"))).toHaveLength(1);
-  expect(filesOn("conversations")).toEqual(["recent.json"]);
-  expect([today(), shelfPath("log")].map((path) => statSync(path).mode & 0o777)).toEqual([0o600, 0o700]);
+  expect(readdirSync(folderPath("log"))).toHaveLength(1);
+  expect(filesIn("conversations")).toEqual(["recent.json"]);
+  expect([today(), folderPath("log")].map((path) => statSync(path).mode & 0o777)).toEqual([0o600, 0o700]);
 });

@@ -2,10 +2,10 @@
 
 import { projectAround } from "../base/locations.ts";
 import { installedCrews } from "../crew/installed.ts";
-import type { Standing } from "./active-role.ts";
+import type { RoleState } from "./active-role.ts";
 import type { Conversation } from "./conversation.ts";
 import type { ActivityEvent, EventContext, EventDetail } from "./event.ts";
-import { hearPrompt, judgeCall, type Scene, saysRelease, skillsRead, type Verdict } from "./guard.ts";
+import { applyPrompt, checkCall, type GuardContext, saysRelease, skillsRead, type Verdict } from "./guard.ts";
 import { attempt } from "./health.ts";
 import type { Signal } from "./payload.ts";
 import {
@@ -16,12 +16,12 @@ import {
   maskedNames,
   withoutQuotedCommand,
 } from "./privacy.ts";
-import { beginCall, closeCall, findTwin, keepOpen, remember, sighting } from "./repeats.ts";
+import { beginCall, closeCall, findDuplicate, keepOpen, remember, toSeen } from "./repeats.ts";
 import type { Effects } from "./shell/script.ts";
 import { realPath } from "./violation.ts";
 
-const MOST_SUBAGENTS = 200;
-const MOST_PATHS = 100;
+const MAX_SUBAGENTS = 200;
+const MAX_PATHS = 100;
 
 export interface Observation {
   events: ActivityEvent[];
@@ -36,9 +36,9 @@ export function observe(conversation: Conversation, signal: Signal, effects: Eff
   conversation.hasOwnHooks ||= !signal.isBorrowed;
   conversation.lastPromptId = prompt?.id ?? conversation.lastPromptId;
   const time = Date.now();
-  const seen = sighting(signal, time);
-  const twin = findTwin(conversation.recent, seen, signal.tool.id !== undefined);
-  if (twin) return { events: [], refusal: twin.refusal };
+  const seen = toSeen(signal, time);
+  const duplicate = findDuplicate(conversation.recent, seen, signal.tool.id !== undefined);
+  if (duplicate) return { events: [], refusal: duplicate.refusal };
 
   if (!subagent) conversation.cwd = cwd;
   const actor = subagent ? subagentOf(conversation, subagent) : conversation;
@@ -46,19 +46,19 @@ export function observe(conversation: Conversation, signal: Signal, effects: Eff
   const project = before?.project ?? projectAround(realPath(cwd));
   // The unattended loop checks each role's diff itself.
   const craftRole = process.env.CRAFT_ROLE;
-  const verdict: Verdict = craftRole ? { standing: undefined } : judge(signal, before, effects, project);
-  const { standing } = verdict;
+  const verdict: Verdict = craftRole ? { state: undefined } : decide(signal, before, effects, project);
+  const { state } = verdict;
   const refusal =
     verdict.refusal && hasSecretCommand(signal.tool)
       ? withoutQuotedCommand(verdict.refusal)
       : verdict.refusal;
-  const hasMoved = standing?.run.role !== before?.run.role;
-  actor.standing = standing;
+  const hasMoved = state?.run.role !== before?.run.role;
+  actor.standing = state;
   if (prompt && !subagent && saysRelease(prompt.text)) conversation.subagents = [];
   // An earlier verdict says nothing of the same call in another role.
   conversation.recent = remember(hasMoved ? [] : conversation.recent, { ...seen, refusal });
 
-  const role = craftRole ? { role: craftRole } : roleFields(standing);
+  const role = craftRole ? { role: craftRole } : roleFields(state);
   const context = {
     time,
     agent: agent.id,
@@ -74,35 +74,35 @@ export function observe(conversation: Conversation, signal: Signal, effects: Eff
   return { events: details.map((detail) => ({ ...detail, ...context })), refusal };
 }
 
-export function roleFields(standing: Standing | undefined): Pick<EventContext, "role" | "crew" | "caller"> {
-  return { role: standing?.run.role, crew: standing?.crew, caller: standing?.run.caller };
+export function roleFields(state: RoleState | undefined): Pick<EventContext, "role" | "crew" | "caller"> {
+  return { role: state?.run.role, crew: state?.crew, caller: state?.run.caller };
 }
 
-/** A subagent starts from where its parent stands when it is first heard of. */
-function subagentOf({ subagents, standing }: Conversation, id: string): { standing?: Standing } {
+/** A subagent starts with the role state that its parent has at its first event. */
+function subagentOf({ subagents, standing }: Conversation, id: string): { standing?: RoleState } {
   const known = subagents.find((subagent) => subagent.id === id);
   if (known) return known;
   const started = { id, standing };
-  if (subagents.push(started) > MOST_SUBAGENTS) subagents.shift();
+  if (subagents.push(started) > MAX_SUBAGENTS) subagents.shift();
   return started;
 }
 
-function judge(signal: Signal, stored: Standing | undefined, effects: Effects, project: string): Verdict {
+function decide(signal: Signal, stored: RoleState | undefined, effects: Effects, project: string): Verdict {
   const { agent, meaning, cwd, tool, prompt, subagent } = signal;
   const isAnswer = meaning === "result" && !tool.failed && agent.hookProtocol.tools.ask?.includes(tool.name);
-  if (isAnswer) return { standing: stored && { ...stored, prompted: true } };
+  if (isAnswer) return { state: stored && { ...stored, prompted: true } };
   // A subagent's prompt comes from its parent, not from the person.
   const words = subagent ? undefined : prompt?.text;
   const mayMatter = meaning === "call" && (stored || tool.skill || effects.reads.length > 0);
-  if (words === undefined && !mayMatter) return { standing: stored };
+  if (words === undefined && !mayMatter) return { state: stored };
 
   const crews = attempt(agent.id, () => installedCrews(project)) ?? [];
   const active = crews.find(({ crew }) => crew.name === stored?.crew);
-  const standing = stored && active?.installed.includes(stored.run.role) ? stored : undefined;
-  const scene: Scene = { agent, cwd, project, crews: active ? [active, ...crews] : crews };
+  const state = stored && active?.installed.includes(stored.run.role) ? stored : undefined;
+  const context: GuardContext = { agent, cwd, project, crews: active ? [active, ...crews] : crews };
   return words === undefined
-    ? judgeCall(scene, standing, tool.skill, effects)
-    : { standing: hearPrompt(scene, standing, words) };
+    ? checkCall(context, state, tool.skill, effects)
+    : { state: applyPrompt(context, state, words) };
 }
 
 function describe(
@@ -152,5 +152,5 @@ function describe(
 }
 
 function loggedPaths(paths: readonly string[]): string[] | undefined {
-  return paths.length > 0 ? maskedNames([...new Set(paths)].slice(0, MOST_PATHS)) : undefined;
+  return paths.length > 0 ? maskedNames([...new Set(paths)].slice(0, MAX_PATHS)) : undefined;
 }

@@ -56,7 +56,7 @@ export function eventNameOf(payload: unknown): string | undefined {
 /** Gives nothing for an event that means nothing to us. `hooked` is the agent whose hook ran. */
 export function readSignal(hooked: Agent, event: string, payload: unknown): Signal | undefined {
   const borrower = agents.findLast(
-    ({ hookProtocol: { borrows } }) => borrows?.from === hooked.id && textAt(payload, [borrows.telltale]),
+    ({ hookProtocol: { borrows } }) => borrows?.from === hooked.id && textAt(payload, [borrows.markerField]),
   );
   const agent = borrower ?? hooked;
   const { fields, mainAgent } = agent.hookProtocol;

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { Chat, guardedProject, loggedEvents } from "../testing/guard.ts";
 import { KEPT, masked } from "./privacy.ts";
-import { filesOn, SHELVES, shelfPath } from "./store.ts";
+import { ACTIVITY_FOLDERS, filesIn, folderPath } from "./store.ts";
 
 const TOKEN = ["ghp", "k3J9xQ2mV7bN4cZ8aS1dF6gH0pL5wE2rT9yU"].join("_");
 const SECRETS = [
@@ -28,8 +28,8 @@ const SECRETS = [
 ];
 
 function everythingStored(): string {
-  return SHELVES.flatMap((shelf) =>
-    filesOn(shelf).map((name) => readFileSync(join(shelfPath(shelf), name), "utf8")),
+  return ACTIVITY_FOLDERS.flatMap((kind) =>
+    filesIn(kind).map((name) => readFileSync(join(folderPath(kind), name), "utf8")),
   ).join("\n");
 }
 

@@ -4,45 +4,45 @@ import { code, list, truncate } from "../base/words.ts";
 import { type Crew, routerOf } from "../crew/crew.ts";
 import type { InstalledCrew } from "../crew/installed.ts";
 import { describePower } from "../crew/wording.ts";
-import { actingRoles, isObstacle, load, type Obstacle, type Standing } from "./active-role.ts";
+import { actingRoles, isObstacle, load, type Obstacle, type RoleState } from "./active-role.ts";
 import { masked } from "./privacy.ts";
 import { UNKNOWN } from "./shell/words.ts";
-import type { Trespass } from "./violation.ts";
+import type { Violation } from "./violation.ts";
 
 /** In any prompt, this releases the guard. */
 export const RELEASE_PHRASE = "crewloop off";
 
-export function refuseTrespass(installed: InstalledCrew, standing: Standing, trespass: Trespass): string {
+export function refuseViolation(installed: InstalledCrew, state: RoleState, violation: Violation): string {
   const { crew } = installed;
-  const { power } = trespass;
-  const deed =
-    "path" in trespass
-      ? `writing ${code(masked(trespass.path))}`
-      : code(truncate(masked(trespass.command.join(" ").replaceAll(UNKNOWN, "…")), 80));
+  const { power } = violation;
+  const action =
+    "path" in violation
+      ? `writing ${code(masked(violation.path))}`
+      : code(truncate(masked(violation.command.join(" ").replaceAll(UNKNOWN, "…")), 80));
   const holders = Object.values(crew.roles).filter(({ may }) => may.includes(power.name));
-  const held = actingRoles(crew, standing.run).flatMap(({ may }) => may);
+  const held = actingRoles(crew, state.run).flatMap(({ may }) => may);
   const allowed = crew.powers.filter(({ name }) => held.includes(name)).map(describePower);
-  return refusal(installed, standing, [
-    `CrewLoop refused ${deed}: ${code(standing.run.role)} may not ${describePower(power)}.`,
+  return refusal(installed, state, [
+    `CrewLoop refused ${action}: ${code(state.run.role)} may not ${describePower(power)}.`,
     holders.length > 0 &&
       `That is for ${list(
         holders.map(({ name }) => code(name)),
         "or",
       )}.`,
     allowed.length > 0 && `You may ${allowed.join("; ")}.`,
-    "path" in trespass && "Scratch files can go outside the project.",
+    "path" in violation && "Scratch files can go outside the project.",
   ]);
 }
 
 export function refuseLoad(
   installed: InstalledCrew,
-  standing: Standing,
+  state: RoleState,
   role: string,
   obstacle: Obstacle,
 ): string {
-  const from = code((standing.previous ?? standing.run).role);
+  const from = code((state.previous ?? state.run).role);
   const reason = describeObstacle(installed.crew, from, obstacle);
-  return refusal(installed, standing, [`CrewLoop refused to load ${code(role)}: ${reason}`]);
+  return refusal(installed, state, [`CrewLoop refused to load ${code(role)}: ${reason}`]);
 }
 
 function describeObstacle(crew: Crew, from: string, obstacle: Obstacle): string {
@@ -60,13 +60,13 @@ function describeObstacle(crew: Crew, from: string, obstacle: Obstacle): string 
 
 function refusal(
   { crew, installed }: InstalledCrew,
-  standing: Standing,
+  state: RoleState,
   sentences: (string | false)[],
 ): string {
   const router = routerOf(crew);
-  const others = installed.filter((role) => role !== standing.run.role && role !== router);
-  const next = others.filter((role) => !isObstacle(load(crew, standing, role)));
-  const canRestart = standing.run.role !== router && installed.includes(router);
+  const others = installed.filter((role) => role !== state.run.role && role !== router);
+  const next = others.filter((role) => !isObstacle(load(crew, state, role)));
+  const canRestart = state.run.role !== router && installed.includes(router);
   return [
     ...sentences,
     next.length > 0 && `From here you may load ${list(next.map(code), "or")}.`,

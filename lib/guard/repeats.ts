@@ -4,8 +4,8 @@ import { fingerprint } from "./fingerprint.ts";
 import type { Signal } from "./payload.ts";
 
 /** Hooks at user and at project level report one event within this time of each other. */
-const TWIN_MS = 3000;
-const MOST_REMEMBERED = 64;
+const DUPLICATE_MS = 3000;
+const MAX_REMEMBERED = 64;
 
 export interface Seen {
   key: string;
@@ -22,7 +22,7 @@ export interface OpenCall {
   isRefused?: boolean;
 }
 
-export function sighting({ meaning, subagent, prompt, tool, stamp }: Signal, time: number): Seen {
+export function toSeen({ meaning, subagent, prompt, tool, stamp }: Signal, time: number): Seen {
   const key = fingerprint(
     JSON.stringify([meaning, subagent, prompt, tool.id, tool.name, tool.input, tool.output?.length]),
   );
@@ -30,7 +30,7 @@ export function sighting({ meaning, subagent, prompt, tool, stamp }: Signal, tim
 }
 
 /** With no id or time to go by, only the very last event can be a twin: anything else is the model doing it again. */
-export function findTwin(
+export function findDuplicate(
   recent: readonly Seen[],
   { key, time, stamp }: Seen,
   hasId: boolean,
@@ -38,13 +38,13 @@ export function findTwin(
   return recent.findLast(
     (seen) =>
       seen.key === key &&
-      time - seen.time < TWIN_MS &&
+      time - seen.time < DUPLICATE_MS &&
       (hasId || seen === recent.at(-1) || (stamp !== undefined && seen.stamp === stamp)),
   );
 }
 
 export function remember(recent: readonly Seen[], seen: Seen): Seen[] {
-  return [...recent.filter(({ time }) => seen.time - time < TWIN_MS), seen].slice(-MOST_REMEMBERED);
+  return [...recent.filter(({ time }) => seen.time - time < DUPLICATE_MS), seen].slice(-MAX_REMEMBERED);
 }
 
 /** A result repeats its call's tool and arguments, which serve where the agent gives no id. */
@@ -60,7 +60,7 @@ export function beginCall(signal: Signal, time: number): OpenCall {
 }
 
 export function keepOpen(open: OpenCall[], call: OpenCall): void {
-  if (open.push(call) > MOST_REMEMBERED) open.shift();
+  if (open.push(call) > MAX_REMEMBERED) open.shift();
 }
 
 /** Takes the latest match, since an earlier one that got no result was probably turned down by the person. */

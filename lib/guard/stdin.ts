@@ -1,18 +1,18 @@
 import { CrewLoopError } from "../base/errors.ts";
 
-const SILENCE_MS = 2000;
-const MOST_MEGABYTES = 64;
+const IDLE_TIMEOUT_MS = 2000;
+const MAX_MEGABYTES = 64;
 
 /** The JSON on standard input. It is taken as soon as it is whole, so an input that never closes costs nothing. */
 export async function readPayload(): Promise<unknown> {
   const giveUp = (why: string): unknown =>
     process.stdin.destroy(new CrewLoopError(why, "The event was allowed without a check."));
-  const silence = setTimeout(giveUp, SILENCE_MS, "No whole payload came on standard input.");
+  const silence = setTimeout(giveUp, IDLE_TIMEOUT_MS, "No whole payload came on standard input.");
   let text = "";
   for await (const chunk of process.stdin.setEncoding("utf8")) {
     silence.refresh();
     text += chunk;
-    if (text.length > MOST_MEGABYTES * 1024 * 1024) giveUp(`A payload was over ${MOST_MEGABYTES} MB.`);
+    if (text.length > MAX_MEGABYTES * 1024 * 1024) giveUp(`A payload was over ${MAX_MEGABYTES} MB.`);
     try {
       if (chunk.trimEnd().endsWith("}")) return parse(text);
     } catch {

@@ -8,16 +8,16 @@ export const KEPT_DAYS = 14;
 export const PRIVATE_FILE = { mode: 0o600 } as const;
 
 const EXPIRING = ["log", "conversations", "locks", "faults"] as const;
-export const SHELVES = [...EXPIRING, "fired"] as const;
-export type Shelf = (typeof SHELVES)[number];
+export const ACTIVITY_FOLDERS = [...EXPIRING, "fired"] as const;
+export type ActivityFolder = (typeof ACTIVITY_FOLDERS)[number];
 
 /** Where the hooks keep one kind of file. */
-export function shelfPath(shelf: Shelf): string {
-  return join(stateFolder(), "activity", shelf);
+export function folderPath(kind: ActivityFolder): string {
+  return join(stateFolder(), "activity", kind);
 }
 
-export function createShelf(shelf: Shelf): string {
-  const folder = shelfPath(shelf);
+export function createFolder(kind: ActivityFolder): string {
+  const folder = folderPath(kind);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   return folder;
 }
@@ -29,15 +29,15 @@ export function dayFile(): string {
   return new Date().toISOString().slice(0, 10) + DAY_EXTENSION;
 }
 
-export function filesOn(shelf: Shelf): string[] {
-  return unlessMissing(() => readdirSync(shelfPath(shelf)).sort()) ?? [];
+export function filesIn(kind: ActivityFolder): string[] {
+  return unlessMissing(() => readdirSync(folderPath(kind)).sort()) ?? [];
 }
 
 export function expireOldFiles(): void {
   const oldest = Date.now() - KEPT_DAYS * 24 * 60 * 60 * 1000;
-  for (const shelf of EXPIRING) {
-    for (const name of filesOn(shelf)) {
-      const path = join(shelfPath(shelf), name);
+  for (const kind of EXPIRING) {
+    for (const name of filesIn(kind)) {
+      const path = join(folderPath(kind), name);
       const stats = statSync(path, { throwIfNoEntry: false });
       if (stats && stats.mtimeMs < oldest) rmSync(path, { force: true });
     }

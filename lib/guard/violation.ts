@@ -6,20 +6,20 @@ import { projectAround, resolveLinks } from "../base/locations.ts";
 import { isInside, relativePosix } from "../base/paths.ts";
 import type { Crew, Power } from "../crew/crew.ts";
 import { powerForCommand, powerForPath } from "../crew/powers.ts";
-import { actingRoles, type Standing } from "./active-role.ts";
+import { actingRoles, type RoleState } from "./active-role.ts";
 import type { Effects } from "./shell/script.ts";
 
 /** A command or a path that belongs to a power which the active role lacks. */
-export type Trespass = { power: Power } & ({ command: string[] } | { path: string });
+export type Violation = { power: Power } & ({ command: string[] } | { path: string });
 
 const GIT_TIMEOUT_MS = 2000;
 
-export function findTrespass(
+export function findViolation(
   crew: Crew,
-  { run, project }: Standing,
+  { run, project }: RoleState,
   effects: Effects,
   cwd: string,
-): Trespass | undefined {
+): Violation | undefined {
   const held = actingRoles(crew, run).flatMap(({ may }) => may);
   const lacks = (power: Power | undefined): power is Power =>
     power !== undefined && !held.includes(power.name);
@@ -34,8 +34,8 @@ export function findTrespass(
     const suspects = targets.flatMap((target) => {
       const path = isInside(root, target) ? relativePosix(root, target) || "*" : undefined;
       // Most writes match no lacking power, and then it does not matter whose they are.
-      const mayTrespass = path && !path.startsWith(".git/") && powerForPath(lacking, path);
-      const power = mayTrespass ? powerForPath(crew, path) : undefined;
+      const mayViolate = path && !path.startsWith(".git/") && powerForPath(lacking, path);
+      const power = mayViolate ? powerForPath(crew, path) : undefined;
       return path && lacks(power) ? { power, path } : [];
     });
     const isIgnored =

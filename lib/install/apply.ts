@@ -5,16 +5,16 @@ import { systemCode } from "../base/errors.ts";
 import { ancestors } from "../base/paths.ts";
 import { removeDrafts, removeIfEmpty, writeFileAtomic } from "../base/write-file.ts";
 import { type Journal, recover, settle, writeJournal } from "./journal.ts";
-import { exclusively } from "./lock.ts";
+import { withInstallLock } from "./lock.ts";
 import type { Plan, SkillChange } from "./plan.ts";
 import { makeMoves } from "./renames.ts";
 import type { Scope } from "./scope.ts";
 import { stage } from "./stage.ts";
 
 /** Makes a plan and applies it, with no other run in between. A dry run only makes it. */
-export async function carryOut(scope: Scope, makePlan: () => Plan, dryRun: boolean): Promise<Plan> {
+export async function planAndApply(scope: Scope, makePlan: () => Plan, dryRun: boolean): Promise<Plan> {
   if (dryRun) return makePlan();
-  return exclusively(async () => {
+  return withInstallLock(async () => {
     recover(scope);
     const plan = makePlan();
     await applySkills(plan);
@@ -34,8 +34,8 @@ async function applySkills({ scope, skills }: Plan): Promise<void> {
   const changes = skills.filter(({ swap, before, after }) => swap || !isDeepStrictEqual(before, after));
   if (changes.length === 0) return;
   const swaps = changes.flatMap(({ swap }) => swap ?? []);
-  const shelves = [...new Set(swaps.map(({ path }) => dirname(path)))];
-  const places = new Map(shelves.map((shelf, index) => [shelf, scratchPlaces(shelf, index)]));
+  const folders = [...new Set(swaps.map(({ path }) => dirname(path)))];
+  const places = new Map(folders.map((folder, index) => [folder, scratchPaths(folder, index)]));
   const journal: Journal = {
     version: 1,
     scope,
@@ -45,7 +45,7 @@ async function applySkills({ scope, skills }: Plan): Promise<void> {
   };
   writeJournal(journal);
   try {
-    const scratch = new Map([...places].map(([shelf, choices]) => [shelf, makeScratch(...choices)]));
+    const scratch = new Map([...places].map(([folder, choices]) => [folder, makeScratch(...choices)]));
     journal.steps = changes.map(({ folder, name, after, swap }, index) => {
       const move = swap && stage(swap, join(scratch.get(dirname(swap.path)) as string, String(index)));
       return { folder, name, after, move };
@@ -65,13 +65,13 @@ function missingFolders(changes: readonly SkillChange[]): string[] {
 }
 
 /** Some agents search hidden and nested folders, so the better place is beside the folder that they read. */
-function scratchPlaces(shelf: string, index: number): [inside: string, beside: string] {
+function scratchPaths(folder: string, index: number): [inside: string, beside: string] {
   const name = `.crewloop-staging-${process.pid}-${index}`;
-  const searched = basename(dirname(shelf)) === "skills" ? dirname(shelf) : shelf;
-  return [join(shelf, name), join(dirname(searched), name)];
+  const searched = basename(dirname(folder)) === "skills" ? dirname(folder) : folder;
+  return [join(folder, name), join(dirname(searched), name)];
 }
 
-/** A folder that can be renamed out of the shelf lets skills be renamed in. That fails at a mount point. */
+/** A folder that can be renamed out of the skills folder shows that skills can be renamed in. That fails at a mount point. */
 function makeScratch(inside: string, beside: string): string {
   mkdirSync(inside, { recursive: true });
   try {

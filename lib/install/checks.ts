@@ -49,7 +49,7 @@ export function reinstall(
 }
 
 /** The user's skills are there in every project, and a project's only in that one. */
-function inSightOf({ project }: Scope, all: readonly Setup[]): readonly Setup[] {
+function visibleTo({ project }: Scope, all: readonly Setup[]): readonly Setup[] {
   return project ? all : all.filter(({ scope }) => !scope.project);
 }
 
@@ -123,15 +123,15 @@ const dropped: AgentCheck = function* (agent, { scope, copies }) {
 
 const twins: AgentCheck = function* (agent, own, all) {
   // A pair across two scopes is reported once, with the project.
-  const inSight = inSightOf(own.scope, all);
+  const visible = visibleTo(own.scope, all);
   const ours = new Set(
-    inSight.flatMap(({ copies, folders }) =>
+    visible.flatMap(({ copies, folders }) =>
       copies.map(({ folder, name }) => join(folders.real(folder), name)),
     ),
   );
   const pairs = own.copies.flatMap(({ name, edits }) => {
     if (edits.state === "gone") return [];
-    const places = inSight.flatMap(({ folders }) =>
+    const places = visible.flatMap(({ folders }) =>
       folders.holding(name).filter((real) => folders.reads(agent, real)),
     );
     const isOurs = (real: string): boolean => ours.has(join(real, name));
@@ -156,7 +156,7 @@ const twins: AgentCheck = function* (agent, own, all) {
 };
 
 const crews: AgentCheck = function* (agent, { scope, copies }, all) {
-  const loadable = inSightOf(scope, all).flatMap((setup) =>
+  const loadable = visibleTo(scope, all).flatMap((setup) =>
     setup.copies.filter((copy) => copy.for.includes(agent.id)),
   );
   const roles = copies.filter(({ crew }) => crew !== undefined);

@@ -13,7 +13,7 @@ import type { Scope } from "./scope.ts";
 import type { Source } from "./source.ts";
 import { fingerprint } from "./survey.ts";
 
-interface Terms {
+interface IncomingOptions {
   scope: Scope;
   source: Source;
   symlink: boolean | undefined;
@@ -22,30 +22,30 @@ interface Terms {
 }
 
 /** A packaged skill on its way into a scope. */
-export class Parcel {
+export class IncomingSkill {
   readonly bundle: SkillBundle;
   readonly name: string;
   /** The real folder that it comes from. */
   readonly origin: string;
   /** Why it is copied although a symlink was asked for. Completes "since …". */
   readonly unlinkable: string | undefined;
-  private readonly terms: Terms;
+  private readonly options: IncomingOptions;
   private readonly hashes: Record<string, string>;
 
-  constructor(bundle: SkillBundle, terms: Terms) {
+  constructor(bundle: SkillBundle, options: IncomingOptions) {
     this.bundle = bundle;
     this.name = bundle.name;
     this.origin = realDirOf(bundle.skill);
-    this.terms = terms;
+    this.options = options;
     this.hashes = Object.fromEntries(
-      bundle.files.map(({ path, content }) => [path, fingerprint(content, terms.scope)]),
+      bundle.files.map(({ path, content }) => [path, fingerprint(content, options.scope)]),
     );
-    this.unlinkable = terms.symlink ? this.objectionToLink() : undefined;
+    this.unlinkable = options.symlink ? this.whyNotLinkable() : undefined;
   }
 
   /** Its entry in the record, if it goes into this folder. */
   entry(folder: string, realFolder: string, holders: string[]): Copy {
-    const { source, crew, symlink } = this.terms;
+    const { source, crew, symlink } = this.options;
     return {
       name: this.name,
       folder,
@@ -65,7 +65,7 @@ export class Parcel {
   /** `opening` leads up to the agents' names. */
   refusal(agents: readonly Agent[], opening: string): Skipped {
     const [finding] = agents.flatMap((agent) => refusals(this.bundle, agent));
-    const place = `${relativePosix(this.terms.source.dir, resolve(finding?.file ?? ""))}:${finding?.line}`;
+    const place = `${relativePosix(this.options.source.dir, resolve(finding?.file ?? ""))}:${finding?.line}`;
     return {
       name: this.name,
       message: `${opening} ${list(agents.map(({ name }) => name))}. ${place}: ${finding?.message}`,
@@ -78,8 +78,8 @@ export class Parcel {
     return describeOmissions(this.bundle);
   }
 
-  private objectionToLink(): string | undefined {
-    if (this.terms.source.isTemporary) return "the source is temporary";
+  private whyNotLinkable(): string | undefined {
+    if (this.options.source.isTemporary) return "the source is temporary";
     const isPrivate = ({ path, reason }: SkillBundle["leftOut"][number]): boolean =>
       !path.startsWith("../") && reason !== REASONS.junk;
     if (this.bundle.leftOut.some(isPrivate)) return "a link would show files that are left out";
@@ -92,7 +92,7 @@ export class Parcel {
 
   /** A link within a project is relative, so that it works in every checkout. A Windows junction cannot be. */
   private linkFrom(realFolder: string): string {
-    const { project } = this.terms.scope;
+    const { project } = this.options.scope;
     const isPortable = project && isInside(project, realFolder) && isInside(project, this.origin);
     return isPortable && process.platform !== "win32" ? relativePosix(realFolder, this.origin) : this.origin;
   }

@@ -57,11 +57,11 @@ test.each([
   ["--agent claude --skill reviwer", "Did you mean `reviewer`?"],
   ["--agent claude --from nowhere", "neither a folder nor a git URL"],
   ["--project --target ../elsewhere", "outside the project"],
-])("install %s stops before writing", (flags, complaint) => {
+])("install %s stops before writing", (flags, errorOutput) => {
   const machine = new Machine();
   expect(machine.run(`install ${flags}`)).toMatchObject({
     status: 2,
-    stderr: expect.stringContaining(complaint),
+    stderr: expect.stringContaining(errorOutput),
   });
   expect(machine.skills(".")).toEqual([]);
 });
@@ -318,7 +318,7 @@ describe("--project", () => {
     ["names a parent folder", '"name": "alpha"', '"name": ".."', "not allowed"],
     ["is from a newer release", '"version": 1', '"version": 2', "Upgrade CrewLoop"],
     ["has a merge conflict", '"version"', "<<<<<<< HEAD\n", "not valid JSON"],
-  ])("a record that %s is refused", (_, from, to, complaint) => {
+  ])("a record that %s is refused", (_, from, to, errorOutput) => {
     const machine = new Machine(SOURCE);
     machine.run(`${FOR_CLAUDE} --project`);
     const record = "project/.crewloop/installed.json";
@@ -326,7 +326,7 @@ describe("--project", () => {
     const before = machine.snapshot();
     expect(machine.run("uninstall --project")).toMatchObject({
       status: 2,
-      stderr: expect.stringContaining(complaint),
+      stderr: expect.stringContaining(errorOutput),
     });
     expect(machine.snapshot()).toEqual(before);
   });

@@ -17,7 +17,7 @@ import { type CompiledCrew, planCrews } from "./crews.ts";
 import { agentsToInstall } from "./detect.ts";
 import { Folders } from "./folders.ts";
 import { planHooks } from "./hooks/plan.ts";
-import { Parcel } from "./incoming-skill.ts";
+import { IncomingSkill } from "./incoming-skill.ts";
 import { readRecord } from "./journal.ts";
 import { requireKnown, someOf } from "./names.ts";
 import { OtherSources } from "./other-sources.ts";
@@ -54,11 +54,11 @@ export function planInstall(scope: Scope, source: Source, options: InstallOption
   const others = mayTakeOver ? undefined : new OtherSources(plan, planner.folders, target);
   const spared = others?.spare(offered, crewOf, options.skill);
   const bundler = createBundler(source.collection);
-  const parcels = [...offered]
+  const incoming = [...offered]
     .filter(([name]) => (options.skill?.includes(name) ?? true) && !spared?.has(name))
     .map(
       ([, skill]) =>
-        new Parcel(bundler.bundle(skill), {
+        new IncomingSkill(bundler.bundle(skill), {
           scope,
           source,
           symlink: options.symlink,
@@ -66,27 +66,27 @@ export function planInstall(scope: Scope, source: Source, options: InstallOption
         }),
     );
   for (const skill of offered.values()) planner.changes.protect(realDirOf(skill));
-  for (const { bundle } of parcels) for (const file of bundle.files) planner.changes.protect(file.source);
+  for (const { bundle } of incoming) for (const file of bundle.files) planner.changes.protect(file.source);
 
-  for (const parcel of parcels) {
-    const refusers = refusersOf(parcel, target ? options.agent && selectAgents(options.agent) : plan.agents);
-    if (refusers.length > 0) plan.skipped.push(parcel.refusal(refusers, "Not installed for"));
+  for (const skill of incoming) {
+    const refusers = refusersOf(skill, target ? options.agent && selectAgents(options.agent) : plan.agents);
+    if (refusers.length > 0) plan.skipped.push(skill.refusal(refusers, "Not installed for"));
     const takers = plan.agents.filter((agent) => !refusers.includes(agent));
     if (target ? refusers.length > 0 : takers.length === 0) continue;
-    const steps = target ? planner.intoTarget(parcel, target) : planner.forAgents(parcel, takers);
-    steps.find(writesFiles)?.remarks.push(...parcel.omissions);
+    const steps = target ? planner.intoTarget(skill, target) : planner.forAgents(skill, takers);
+    steps.find(writesFiles)?.remarks.push(...skill.omissions);
     addSteps(plan, steps);
   }
   // A folder that could not be searched may hold the skills that seem to be gone.
   if (!options.skill && source.collection.unlisted.size === 0) {
     const dropped = installed.filter((copy) => copy.source === source.id && !offered.has(copy.name));
-    planRetirements(plan, planner, dropped, target);
+    planRemovals(plan, planner, dropped, target);
   }
   for (const [folder, code] of source.collection.unlisted)
     plan.notes.push(`${showPath(folder, scope)} could not be searched for skills (${code}).`);
   if (!options.skill)
     plan.notes.push(...describeIgnoredSkills(source.collection, (path) => showPath(path, scope)));
-  plan.notes.push(...describeUnlinked(parcels), ...describeTwinsAcrossScopes(plan));
+  plan.notes.push(...describeUnlinked(incoming), ...describeDuplicatesAcrossScopes(plan));
   planCrews(
     plan,
     crews.filter(({ crew }) => !others?.hasCrew(crew.name)),
@@ -136,10 +136,10 @@ function compileCrews(source: Source, plan: Plan): { crews: CompiledCrew[]; crew
 }
 
 /** With no agent in mind, a skill is refused only if none of those that were tried would load it. */
-function refusersOf(parcel: Parcel, agents: readonly Agent[] | undefined): readonly Agent[] {
-  if (agents) return agents.filter((agent) => parcel.isRefusedBy(agent));
+function refusersOf(skill: IncomingSkill, agents: readonly Agent[] | undefined): readonly Agent[] {
+  if (agents) return agents.filter((agent) => skill.isRefusedBy(agent));
   const tried = allAgents.filter(({ loading }) => loading.evidence === "ran");
-  return tried.every((agent) => parcel.isRefusedBy(agent)) ? tried : [];
+  return tried.every((agent) => skill.isRefusedBy(agent)) ? tried : [];
 }
 
 function writesFiles(step: SkillChange | Skipped): step is SkillChange {
@@ -147,7 +147,7 @@ function writesFiles(step: SkillChange | Skipped): step is SkillChange {
 }
 
 /** Removes the skills that their source no longer has, from the folders that this run is about. */
-function planRetirements(
+function planRemovals(
   plan: Plan,
   { folders, changes }: Planner,
   dropped: readonly Copy[],
@@ -166,8 +166,8 @@ function planRetirements(
   addSteps(plan, steps);
 }
 
-function describeUnlinked(parcels: readonly Parcel[]): string[] {
-  const copied = parcels.filter(({ unlinkable }) => unlinkable);
+function describeUnlinked(incoming: readonly IncomingSkill[]): string[] {
+  const copied = incoming.filter(({ unlinkable }) => unlinkable);
   return [...groupBy(copied, ({ unlinkable }) => unlinkable as string)].map(([reason, group]) => {
     const names = group.map(({ name }) => name);
     return `Copied instead of linked, since ${reason}: ${someOf(names, 5)}.`;
@@ -175,7 +175,7 @@ function describeUnlinked(parcels: readonly Parcel[]): string[] {
 }
 
 /** A project's copies serve the whole team and the user's serve every project, so neither can give way. */
-function describeTwinsAcrossScopes({ scope, agents, skills }: Plan): string[] {
+function describeDuplicatesAcrossScopes({ scope, agents, skills }: Plan): string[] {
   const other = visibleScopes().find(({ state }) => state !== scope.state);
   const listers = agents.filter(({ listsTwins }) => listsTwins === "twice");
   if (!other || listers.length === 0) return [];

@@ -30,7 +30,7 @@ export interface Inventory {
   hooks: InstalledHooks[];
 }
 
-export function takeInventory(scopes: readonly Scope[]): Inventory {
+export function readInventory(scopes: readonly Scope[]): Inventory {
   const hooks = scopes.flatMap((scope) => agents.flatMap((agent) => hooksOf(agent, scope) ?? []));
   return { skills: scopes.flatMap(skillsIn), hooks };
 }

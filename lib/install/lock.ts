@@ -7,7 +7,7 @@ export function installLock(): ProcessLock {
 }
 
 /** Runs one install or uninstall at a time. */
-export async function exclusively<T>(work: () => Promise<T>): Promise<T> {
+export async function withInstallLock<T>(work: () => Promise<T>): Promise<T> {
   const lock = installLock();
   await lock.acquire({
     timeoutMs: 120_000,

@@ -4,7 +4,7 @@ import { AGENT_IDS } from "../agents/agent.ts";
 import { skillFoldersOf } from "../agents/home.ts";
 import { agents } from "../agents/registry.ts";
 import { Machine, skillText } from "../testing/install.ts";
-import { chooseFolders, seeingDouble } from "./placement.ts";
+import { chooseFolders, withDuplicates } from "./placement.ts";
 
 const ONE = { "src/alpha/SKILL.md": skillText("alpha") };
 const install = (machine, ids) => machine.run(`install --from ../src --agent ${ids}`);
@@ -97,7 +97,7 @@ test("any series of installs reaches every agent with no twin, and the first tak
         served = [...new Set([...chosen, ...served])];
         folders = chooseFolders(reach, { agents: served, movable: folders, pinned: [], foreign: [] });
         expect(reachesAll(folders, served)).toBe(true);
-        expect(seeingDouble(reach, folders)).toEqual([]);
+        expect(withDuplicates(reach, folders)).toEqual([]);
         const oneWillDo = [...reach.values()].flat().some((folder) => reachesAll([folder], served));
         if (isFirst) expect(folders).toHaveLength(oneWillDo ? 1 : 2);
       }

@@ -15,7 +15,7 @@ export interface Situation {
 }
 
 /** The agents that would list a skill twice if it were in all of these folders. */
-export function seeingDouble(reach: Reach, folders: readonly string[]): Agent[] {
+export function withDuplicates(reach: Reach, folders: readonly string[]): Agent[] {
   return [...reach.keys()].filter(
     (agent) => agent.listsTwins === "twice" && copiesSeen(reach, agent, folders) > 1,
   );
@@ -27,15 +27,15 @@ function copiesSeen(reach: Reach, agent: Agent, folders: readonly string[]): num
 
 /** The fewest folders that reach the agents. A copy moves only if staying would have an agent list it twice. */
 export function chooseFolders(reach: Reach, { agents, movable, pinned, foreign }: Situation): string[] {
-  const doubles = (folders: readonly string[]): number =>
-    seeingDouble(reach, [...folders, ...foreign]).length;
+  const duplicates = (folders: readonly string[]): number =>
+    withDuplicates(reach, [...folders, ...foreign]).length;
   /** An agent that lists one of two copies may pick the other person's, and one that was never run may list both. */
   const isInDoubt = (agent: Agent, folders: readonly string[]): boolean => {
     const seen = copiesSeen(reach, agent, [...folders, ...foreign]);
     return seen > (agent.listsTwins === "unknown" ? 1 : copiesSeen(reach, agent, folders));
   };
   const costOf = (folders: readonly string[]): number[] => [
-    doubles(folders),
+    duplicates(folders),
     folders.length,
     agents.filter((agent) => isInDoubt(agent, folders)).length,
   ];
@@ -49,9 +49,9 @@ export function chooseFolders(reach: Reach, { agents, movable, pinned, foreign }
   };
 
   const staying = extend([...pinned, ...movable]);
-  if (doubles(staying) === 0) return staying;
+  if (duplicates(staying) === 0) return staying;
   const moving = extend([...pinned]);
-  return doubles(moving) < doubles(staying) ? moving : staying;
+  return duplicates(moving) < duplicates(staying) ? moving : staying;
 }
 
 function isCheaper(a: readonly number[], b: readonly number[]): boolean {

@@ -4,9 +4,9 @@ import { agents as allAgents } from "../agents/registry.ts";
 import { list } from "../base/words.ts";
 import { Changes } from "./changes.ts";
 import { Folders } from "./folders.ts";
-import type { Parcel } from "./incoming-skill.ts";
+import type { IncomingSkill } from "./incoming-skill.ts";
 import { forceFlags } from "./names.ts";
-import { chooseFolders, type Situation, seeingDouble } from "./placement.ts";
+import { chooseFolders, type Situation, withDuplicates } from "./placement.ts";
 import { isSkipped, type SkillChange, type Skipped } from "./plan.ts";
 import { type Copy, TARGET } from "./record.ts";
 import { type Scope, showPath } from "./scope.ts";
@@ -32,17 +32,17 @@ export class Planner {
     }
   }
 
-  intoTarget(parcel: Parcel, target: string): (SkillChange | Skipped)[] {
+  intoTarget(skill: IncomingSkill, target: string): (SkillChange | Skipped)[] {
     const real = this.folders.real(target);
-    const before = this.copies.get(parcel.name)?.get(real);
+    const before = this.copies.get(skill.name)?.get(real);
     return [
-      this.doubling(parcel.name, [real], []) ?? this.put(parcel, before?.folder ?? target, [TARGET], before),
+      this.duplicate(skill.name, [real], []) ?? this.put(skill, before?.folder ?? target, [TARGET], before),
     ];
   }
 
-  forAgents(parcel: Parcel, chosen: readonly Agent[]): (SkillChange | Skipped)[] {
+  forAgents(skill: IncomingSkill, chosen: readonly Agent[]): (SkillChange | Skipped)[] {
     const { folders } = this;
-    const copies = this.copies.get(parcel.name) ?? new Map<string, Copy>();
+    const copies = this.copies.get(skill.name) ?? new Map<string, Copy>();
     const served = (copy: Copy): Agent[] =>
       allAgents.filter((agent) => copy.for.includes(agent.id) && folders.reads(agent, copy.folder));
     const isMovable = (real: string): boolean => {
@@ -54,15 +54,15 @@ export class Planner {
       agents,
       movable: [...copies.keys()].filter(isMovable),
       pinned: [...copies.keys()].filter((real) => !isMovable(real)),
-      foreign: folders.holding(parcel.name).filter((real) => !copies.has(real)),
+      foreign: folders.holding(skill.name).filter((real) => !copies.has(real)),
     });
     const leaving = [...copies].filter(([real]) => !wanted.includes(real));
-    const doubling = this.doubling(
-      parcel.name,
+    const duplicate = this.duplicate(
+      skill.name,
       wanted,
       leaving.map(([real]) => real),
     );
-    if (doubling) return [doubling];
+    if (duplicate) return [duplicate];
 
     const newcomers = [...chosen, ...leaving.flatMap(([, copy]) => served(copy))];
     const folderFor = (agent: Agent): string | undefined => {
@@ -73,12 +73,12 @@ export class Planner {
       const readers = newcomers.filter((agent) => folderFor(agent) === real);
       const before = copies.get(real);
       if (!readers[0]) return [];
-      const losers = before ? served(before).filter((agent) => parcel.isRefusedBy(agent)) : [];
+      const losers = before ? served(before).filter((agent) => skill.isRefusedBy(agent)) : [];
       if (losers.length > 0)
-        return parcel.refusal(losers, `Not updated in ${showPath(real, this.scope)}, for the sake of`);
+        return skill.refusal(losers, `Not updated in ${showPath(real, this.scope)}, for the sake of`);
       const folder = before?.folder ?? folders.routeOf(readers[0], real);
       const holders = readers.map(({ id }) => id);
-      return this.put(parcel, folder, holders, before);
+      return this.put(skill, folder, holders, before);
     });
     if (leaving.length === 0) return steps;
     steps.push(...leaving.map(([, copy]) => this.moveAway(copy)));
@@ -86,13 +86,13 @@ export class Planner {
     return steps.some(isSkipped) ? steps.filter(isSkipped) : steps;
   }
 
-  private put(parcel: Parcel, folder: string, holders: string[], before?: Copy): SkillChange | Skipped {
-    const after = parcel.entry(
+  private put(skill: IncomingSkill, folder: string, holders: string[], before?: Copy): SkillChange | Skipped {
+    const after = skill.entry(
       folder,
       this.folders.real(folder),
       [...new Set([...(before?.for ?? []), ...holders])].sort(),
     );
-    return this.changes.put(after, parcel.bundle.files, parcel.origin, before);
+    return this.changes.put(after, skill.bundle.files, skill.origin, before);
   }
 
   private moveAway(copy: Copy): SkillChange | Skipped {
@@ -111,11 +111,11 @@ export class Planner {
   }
 
   /** An objection, if the change would make an agent list the skill twice. */
-  private doubling(name: string, adding: string[], leaving: string[]): Skipped | undefined {
+  private duplicate(name: string, adding: string[], leaving: string[]): Skipped | undefined {
     const { reach } = this.folders;
     const now = this.folders.holding(name);
     const then = [...new Set([...now, ...adding])].filter((real) => !leaving.includes(real));
-    const agent = seeingDouble(reach, then).find((other) => !seeingDouble(reach, now).includes(other));
+    const agent = withDuplicates(reach, then).find((other) => !withDuplicates(reach, now).includes(other));
     if (!agent || this.force) return undefined;
     const seen = now.filter((real) => this.folders.reads(agent, real));
     const paths = seen.map((real) => showPath(join(real, name), this.scope));

@@ -30,25 +30,25 @@ export function loadRecord(scope: Scope): InstallRecord {
   const path = recordPath(scope);
   if (!existsSync(path)) return { version: 1, created: [], skills: [] };
   const refuse = (fault: string, help: string): CrewLoopError => new CrewLoopError(`${path}: ${fault}`, help);
-  const mend = "Mend or restore it. If you delete it instead, `crewloop install --force` starts afresh.";
+  const help = "Mend or restore it. If you delete it instead, `crewloop install --force` starts afresh.";
   let data: unknown;
   try {
     // Trimming also drops a byte-order mark.
     data = JSON.parse(readFileSync(path, "utf8").trim());
   } catch (error) {
     if (systemCode(error)) throw error;
-    throw refuse(`The file is not valid JSON. ${(error as Error).message}.`, mend);
+    throw refuse(`The file is not valid JSON. ${(error as Error).message}.`, help);
   }
   const faults = violations(checkInstallRecord, data);
   const newer = faults.find(({ path, keyword }) => path[0] === "version" && keyword === "const");
-  if (faults[0]) throw refuse((newer ?? faults[0]).message, newer?.help ?? mend);
+  if (faults[0]) throw refuse((newer ?? faults[0]).message, newer?.help ?? help);
   const { project } = scope;
   if (!project) return data as InstallRecord;
   // A project's record comes with its checkout, and must not send `uninstall` elsewhere.
   return mapFolders(data as InstallRecord, (folder) => {
     const absolute = resolve(project, folder);
     if (isInside(project, absolute)) return absolute;
-    throw refuse(`The folder ${folder} is outside the project.`, mend);
+    throw refuse(`The folder ${folder} is outside the project.`, help);
   });
 }
 

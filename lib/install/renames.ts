@@ -47,11 +47,11 @@ async function renameDetached(renames: readonly [string, string][]): Promise<voi
   const claim = lock.pathOf(child.pid as number);
   // A broken pipe means that it ended early, which its status reports.
   child.stdin.on("error", () => {}).end(JSON.stringify({ claim, renames }));
-  const [complaint, [status]] = await Promise.all([text(child.stdout), once(child, "close")]);
+  const [errorOutput, [status]] = await Promise.all([text(child.stdout), once(child, "close")]);
   rmSync(claim, { force: true });
   if (status === 0) return;
   throw new CrewLoopError(
-    `A skill could not be moved into place: ${complaint || "the process doing it was stopped"}.`,
+    `A skill could not be moved into place: ${errorOutput || "the process doing it was stopped"}.`,
     "Every skill is whole, in its old or its new version. Run the command again.",
   );
 }

@@ -7,7 +7,7 @@ import { type Copy, pathOf } from "./record.ts";
 import type { Scope } from "./scope.ts";
 
 /** What a system or an interpreter leaves in a folder by itself. It is nobody's edit. */
-const LITTER: ReadonlySet<string> = new Set([".DS_Store", "Thumbs.db", "__pycache__"]);
+const JUNK_FILES: ReadonlySet<string> = new Set([".DS_Store", "Thumbs.db", "__pycache__"]);
 /** In place of a fingerprint: a symlink, a folder, or a file that nobody asked about. */
 export const OTHER = "other";
 
@@ -42,7 +42,7 @@ export function survey(dir: string, known: readonly string[], scope: Scope): Map
       if (entry.isDirectory() && folders.has(path)) walk(`${path}/`);
       else if (entry.isFile() && files.has(path))
         entries.set(path, fingerprint(readFileSync(join(dir, path)), scope));
-      else if (!LITTER.has(entry.name)) entries.set(path, OTHER);
+      else if (!JUNK_FILES.has(entry.name)) entries.set(path, OTHER);
     }
   };
   walk("");

@@ -13,7 +13,7 @@ import type { Ask } from "../team/workspace/requests.ts";
 import { callServer, findServer, type RunningServer } from "./client.ts";
 import { readRecord } from "./record.ts";
 
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 const POLL_MS = 25;
 
 /** This user's server, started in the background if it does not run. */
@@ -44,7 +44,7 @@ export async function startInBackground(port?: number): Promise<RunningServer> {
   });
   child.unref();
   closeSync(log);
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+  for (const deadline = Date.now() + TIMEOUT_MS; Date.now() < deadline; await sleep(POLL_MS)) {
     const hasEnded = child.exitCode !== null || child.signalCode !== null;
     // It may be another command's server that won.
     const server = await findServer();
@@ -72,7 +72,7 @@ export async function stopServer(): Promise<{ stopped: boolean; routines: string
   });
   // On Windows a signal ends a process at once, and leaves its record behind.
   const isUp = (): boolean => readRecord()?.pid === server.pid && isAlive(server.pid);
-  for (const deadline = Date.now() + PATIENCE_MS; isUp(); await sleep(POLL_MS)) {
+  for (const deadline = Date.now() + TIMEOUT_MS; isUp(); await sleep(POLL_MS)) {
     if (Date.now() < deadline) continue;
     throw new CrewLoopError(
       `The server, process ${server.pid}, has not stopped yet.`,

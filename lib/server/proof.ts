@@ -14,14 +14,14 @@ export async function proofOf(token: string, host: string, challenge: string): P
   return base64(await crypto.subtle.sign("HMAC", key, bytes(`${host} ${challenge}`)));
 }
 
-const PATIENCE_MS = 10_000;
+const TIMEOUT_MS = 10_000;
 
 /** Whether what answers at `url` knows this token. Rejects if nothing answers. */
 export async function knowsToken(url: string, token: string): Promise<boolean> {
   const challenge = crypto.randomUUID();
   const tokenId = base64(await crypto.subtle.digest("SHA-256", bytes(token)));
   const response = await fetch(`${url}${PROOF_PATH}?${new URLSearchParams({ challenge, tokenId })}`, {
-    signal: AbortSignal.timeout(PATIENCE_MS),
+    signal: AbortSignal.timeout(TIMEOUT_MS),
     redirect: "error",
   });
   return (await response.text()) === (await proofOf(token, new URL(url).host, challenge));

@@ -57,7 +57,7 @@ export const copilot: Agent = {
     failed: { "toolResult.resultType": /failure/, "toolResult.textResultForLlm": /exit code [1-9]\d*>\s*$/ },
     invocation: SLASH_COMMAND,
     deny: (reason) => ({ permissionDecision: "deny", permissionDecisionReason: reason }),
-    borrows: { from: "claude", telltale: "timestamp" },
+    borrows: { from: "claude", markerField: "timestamp" },
   },
   headless: {
     args: [

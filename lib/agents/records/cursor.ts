@@ -40,7 +40,7 @@ export const cursor: Agent = {
     invocation: SLASH_COMMAND,
     deny: (reason) => ({ permission: "deny", agent_message: reason, user_message: reason }),
     pass: { prompt: { continue: true } },
-    borrows: { from: "claude", telltale: "cursor_version" },
+    borrows: { from: "claude", markerField: "cursor_version" },
     variable: "CURSOR_VERSION",
   },
 };

@@ -4,7 +4,7 @@ import { relativePosix } from "../../base/paths.ts";
 import { count, printable } from "../../base/words.ts";
 import { writeFileAtomic } from "../../base/write-file.ts";
 import { archiveFeature } from "../../craft/archive.ts";
-import { doubtsAbout, formatRemark, orderFaults } from "../../craft/clarify.ts";
+import { clarityProblems, formatProblem, orderProblems } from "../../craft/clarify.ts";
 import { stopRun, withLock } from "../../craft/lock.ts";
 import { readLogs } from "../../craft/logs.ts";
 import { Plan } from "../../craft/prd.ts";
@@ -16,9 +16,12 @@ export async function clarify(): Promise<number> {
   const project = findProject();
   const plan = new Plan(project.prd);
   const stories = plan.prd.userStories;
-  const remarks = [...orderFaults(stories), ...stories.filter(({ passes }) => !passes).flatMap(doubtsAbout)];
-  for (const remark of remarks) console.log(printable(formatRemark(remark)));
-  if (remarks.length > 0) return 1;
+  const problems = [
+    ...orderProblems(stories),
+    ...stories.filter(({ passes }) => !passes).flatMap(clarityProblems),
+  ];
+  for (const problem of problems) console.log(printable(formatProblem(problem)));
+  if (problems.length > 0) return 1;
   await withLock(project, () =>
     writeFileAtomic(project.state, formatState({ ...readState(project), clarified: plan.digest })),
   );

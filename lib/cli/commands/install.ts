@@ -1,5 +1,5 @@
 import { list } from "../../base/words.ts";
-import { carryOut } from "../../install/apply.ts";
+import { planAndApply } from "../../install/apply.ts";
 import { agentsToInstall } from "../../install/detect.ts";
 import { delegate, requireDiamondBlock } from "../../install/diamondblock.ts";
 import { type InstallOptions, planInstall } from "../../install/install.ts";
@@ -27,7 +27,7 @@ export async function run({
     agents: agentsToInstall(options.agent, []),
   };
   const plan = await withSource(from, scope, (source) =>
-    carryOut(scope, () => planInstall(scope, source, options), dryRun),
+    planAndApply(scope, () => planInstall(scope, source, options), dryRun),
   );
   process.stdout.write(formatPlan(plan, dryRun));
 

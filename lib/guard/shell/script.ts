@@ -16,8 +16,8 @@ export interface Effects {
   writes: string[];
 }
 
-const MOST_COMMANDS = 20_000;
-const MOST_ROUNDS = 20;
+const MAX_COMMANDS = 20_000;
+const MAX_ROUNDS = 20;
 
 /** Everything that a shell script may do, on any of its branches. Nothing is run. */
 export function readScript(script: string, cwd: string): Effects {
@@ -55,7 +55,7 @@ class ScriptReader {
       case "For": {
         for (const word of node.wordlist ?? []) this.visit(word, scope);
         const values = node.wordlist?.flatMap((word) => expand(word, scope)) ?? [UNKNOWN];
-        for (const value of values.slice(0, MOST_ROUNDS)) {
+        for (const value of values.slice(0, MAX_ROUNDS)) {
           this.count();
           assign(scope, node.name.value, value);
           this.visit(node.body, scope);
@@ -134,7 +134,7 @@ class ScriptReader {
   }
 
   private count(): void {
-    if (++this.steps > MOST_COMMANDS) throw tooLarge();
+    if (++this.steps > MAX_COMMANDS) throw tooLarge();
   }
 }
 

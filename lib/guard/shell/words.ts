@@ -4,7 +4,7 @@ import { projectAround } from "../../base/locations.ts";
 
 /** Stands in a word for whatever only running the script could tell. */
 export const UNKNOWN = "\0";
-const MOST_CHOICES = 256;
+const MAX_CHOICES = 256;
 const LONGEST_VALUE = 4096;
 
 /** What a script has set so far. A subshell gets a scope that inherits from its parent's. */
@@ -28,7 +28,7 @@ export function expand(word: Word, scope: Scope): string[] {
   let words = parts ? [""] : [word.value];
   for (const part of parts ?? []) {
     const choices = part.type === "BraceExpansion" ? braceChoices(part.text) : [textOf(part, scope)];
-    words = words.flatMap((start) => choices.map((choice) => start + choice)).slice(0, MOST_CHOICES);
+    words = words.flatMap((start) => choices.map((choice) => start + choice)).slice(0, MAX_CHOICES);
   }
   if (/^~(?:\/|$)/.test(word.text)) return words.map((text) => homedir() + text.slice(1));
   const isBareVariable = parts?.length === 1 && word.text.startsWith("$") && parts[0]?.type !== "AnsiCQuoted";

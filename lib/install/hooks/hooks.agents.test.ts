@@ -1,18 +1,20 @@
 import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import type { JsonLiberty } from "../../agents/agent.ts";
+import type { JsonExtension } from "../../agents/agent.ts";
 import { agentById } from "../../agents/registry.ts";
 import { writeTree } from "../../base/file-tree.ts";
 import type { LoggedEvent } from "../../guard/event.ts";
 import { readLog } from "../../guard/log-reader.ts";
-import type { Step } from "../../testing/agents/model.ts";
+import type { ScriptedReply } from "../../testing/agents/model.ts";
 import { Sandbox } from "../../testing/agents/sandbox.ts";
 import { chosenAgents, drivenAgents } from "../../testing/agents/selection.ts";
 import type { Diagnosis } from "../doctor.ts";
 
-const commit = (message: string): Step => ({ shell: `git commit --allow-empty --message=${message}` });
-const EARLY_COMMIT: Step[] = [{ skill: "engineer" }, commit("Early")];
+const commit = (message: string): ScriptedReply => ({
+  shell: `git commit --allow-empty --message=${message}`,
+});
+const EARLY_COMMIT: ScriptedReply[] = [{ skill: "engineer" }, commit("Early")];
 const REFUSAL = /CrewLoop refused `git commit.*`engineer` may not.*`shipper`/;
 const withProjectHooks = drivenAgents().filter((agent) => agentById(agent).hookSettings.project);
 
@@ -122,7 +124,7 @@ test.each(withProjectHooks)(
   },
 );
 
-const SAVED_WITH: Record<JsonLiberty, string> = {
+const SAVED_WITH: Record<JsonExtension, string> = {
   "a comment": "// Mine\n{}",
   "a trailing comma": '{ "hooks": {}, }',
   "a byte-order mark": "\ufeff{}",
@@ -130,13 +132,13 @@ const SAVED_WITH: Record<JsonLiberty, string> = {
 
 for (const agent of drivenAgents()) {
   const { home, hookSettings } = agentById(agent);
-  for (const [liberty, text] of hookSettings.ignoredWith ? Object.entries(SAVED_WITH) : []) {
-    test(`install says whether ${agent} ignores settings with ${liberty}`, async () => {
+  for (const [extension, text] of hookSettings.ignoredWith ? Object.entries(SAVED_WITH) : []) {
+    test(`install says whether ${agent} ignores settings with ${extension}`, async () => {
       const box = await Sandbox.with([agent]);
       writeFileSync(join(box.home, home.folder, hookSettings.user), text);
       const { stdout } = await box.run(["crewloop", "install", "--skill", "engineer"]);
       await box.ask(agent);
-      expect(stdout.includes(`while it has ${liberty}`)).toBe(logOf(box).length === 0);
+      expect(stdout.includes(`while it has ${extension}`)).toBe(logOf(box).length === 0);
     });
   }
 }

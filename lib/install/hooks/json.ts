@@ -5,7 +5,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser/lib/esm/main.js";
-import type { Agent, JsonLiberty } from "../../agents/agent.ts";
+import type { Agent, JsonExtension } from "../../agents/agent.ts";
 import type { Span } from "../../base/source-file.ts";
 import { markOf } from "./command.ts";
 import { type Format, type Found, type Handler, lineEndOf, Unreadable } from "./editor.ts";
@@ -66,8 +66,8 @@ export function jsonFormat(agent: Agent): Format {
   };
 }
 
-/** Where valid text first takes each liberty with JSON. */
-export function libertiesIn(text: string): Partial<Record<JsonLiberty, number>> {
+/** Where valid text first uses each extension to JSON. */
+export function jsonExtensionsIn(text: string): Partial<Record<JsonExtension, number>> {
   const firstError = (options: ParseOptions): number | undefined => {
     const errors: ParseError[] = [];
     parseTree(text.replace(/^\ufeff/, " "), errors, options);

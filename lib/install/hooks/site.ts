@@ -8,7 +8,7 @@ import { HOOK_BUNDLE, hookedEvents } from "../../guard/setup.ts";
 import { type Scope, showPath } from "../scope.ts";
 import { hookCommand, markOf } from "./command.ts";
 import { type Editor, type Handler, lineAt, settingsEditor, Unreadable } from "./editor.ts";
-import { jsonFormat, libertiesIn } from "./json.ts";
+import { jsonExtensionsIn, jsonFormat } from "./json.ts";
 import { tomlFormat } from "./toml.ts";
 
 /** A hook takes some 50 ms. This is for a machine under load, and still far below the agents' own limits. */
@@ -76,11 +76,11 @@ export class HookSite {
   /** We can edit some files that the agent itself will not read. */
   whyIgnored(text: string): string | undefined {
     const { name, hookSettings } = this.agent;
-    for (const liberty of hookSettings.ignoredWith ?? []) {
-      const offset = libertiesIn(text)[liberty];
+    for (const extension of hookSettings.ignoredWith ?? []) {
+      const offset = jsonExtensionsIn(text)[extension];
       if (offset === undefined) continue;
       const where = `${showPath(this.path, this.scope)}:${lineAt(text, offset)}`;
-      return `${where}: ${name} ignores this whole file, hooks included, while it has ${liberty}.`;
+      return `${where}: ${name} ignores this whole file, hooks included, while it has ${extension}.`;
     }
     return undefined;
   }

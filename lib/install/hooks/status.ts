@@ -31,7 +31,7 @@ export interface InstalledHooks {
   fault?: { message: string; help: string };
 }
 
-const MOST_FAULTS_SHOWN = 5;
+const MAX_FAULTS_SHOWN = 5;
 
 export function hooksOf(agent: Agent, scope: Scope): InstalledHooks | undefined {
   const site = HookSite.of(agent, scope);
@@ -144,7 +144,7 @@ function* problemsOf(
 export function hookFaults(): Problem[] {
   const causes = groupBy(recentFaults().reverse(), ({ agent, message }) => `(${agent}): ${message}`);
   return [...causes]
-    .slice(0, MOST_FAULTS_SHOWN)
+    .slice(0, MAX_FAULTS_SHOWN)
     .reverse()
     .map(([cause, faults]) => ({
       check: "hook-fault",

@@ -2,7 +2,7 @@ import { TOOLS_PATH } from "../workspace/addresses.ts";
 import { isLoopback } from "../workspace/settings.ts";
 import type { ToolEntry } from "./catalogue.ts";
 
-const PATIENCE_MS = 120_000;
+const TIMEOUT_MS = 120_000;
 
 const UNASSIGNED =
   "The workspace's tools work only in an assignment, and this agent has no CREWLOOP_URL and CREWLOOP_TOKEN. " +
@@ -34,7 +34,7 @@ export async function callTool(tool: ToolEntry, input: unknown, signal?: AbortSi
       redirect: "error",
       headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
       body: JSON.stringify(input ?? {}),
-      signal: AbortSignal.any([AbortSignal.timeout(PATIENCE_MS), ...(signal ? [signal] : [])]),
+      signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]),
     });
     const text = await response.text();
     if (response.ok) return result(text, false);

@@ -14,7 +14,7 @@ import type { DrivenAgent } from "./recipes.ts";
 import { relaySystemMessages } from "./relay.ts";
 
 /** One turn of the scripted model, in words that fit every agent. */
-export type Step =
+export type ScriptedReply =
   | { skill: string }
   | { shell: string }
   /** Creates a file. A relative path starts at the folder that the agent works in. */
@@ -41,7 +41,7 @@ export interface Conversation {
 }
 
 /** The steps of a conversation. A function may choose them by the prompt, or by the results so far. */
-export type Script = readonly Step[] | ((conversation: Conversation) => readonly Step[]);
+export type Script = readonly ScriptedReply[] | ((conversation: Conversation) => readonly ScriptedReply[]);
 
 function readConversation(agent: DrivenAgent, request: ChatCompletionRequest): Conversation {
   const tools = request.tools?.map((tool) => tool.function) ?? [];
@@ -75,7 +75,7 @@ function httpError(status: number, message: string): ErrorResponse {
   return { status, error: { type, message } };
 }
 
-function respond(step: Step, { agent, cwd, skills }: Conversation): FixtureResponse {
+function respond(step: ScriptedReply, { agent, cwd, skills }: Conversation): FixtureResponse {
   const call = ([name, input]: ToolCall): FixtureResponse => ({
     toolCalls: [{ name, arguments: JSON.stringify(input) }],
   });

@@ -97,15 +97,15 @@ function whyStop({ store, env }: Workspace, { effect, policy }: Step, poll: Poll
     const mayLag = error.status === 404 && idleMs < ROUTINE_LIMITS.missingPolls * pollMs(env);
     return mayLag ? undefined : trouble("was sent, but its result cannot be read");
   }
-  if (finding?.patienceMs === ROUTINE_LIMITS.peopleMs) {
+  if (finding?.timeoutMs === ROUTINE_LIMITS.peopleMs) {
     // Nobody is asked to merge a pull request that could not be marked ready.
     const [refusal] = standingRefusals(policy, effectsOf(store, occurrence));
     if (refusal?.kind === "request_review" && kind !== "merge_pr") return describeRefusal(refusal);
   }
   // A failed poll must not cut short a long wait for people.
   const usualMs = finding || attempted_at ? ROUTINE_LIMITS.machineMs : ROUTINE_LIMITS.peopleMs;
-  const patienceMs = state === "unknown" ? ROUTINE_LIMITS.unknownMs : (finding?.patienceMs ?? usualMs);
-  return idleMs > patienceMs ? trouble(`is still ${state}`) : undefined;
+  const timeoutMs = state === "unknown" ? ROUTINE_LIMITS.unknownMs : (finding?.timeoutMs ?? usualMs);
+  return idleMs > timeoutMs ? trouble(`is still ${state}`) : undefined;
 }
 
 async function look(store: Store, step: Step): Promise<Finding | undefined> {

@@ -16,7 +16,7 @@ export interface Finding {
   note?: string;
   result?: Result;
   /** How long this may last before a person is asked. */
-  patienceMs?: number;
+  timeoutMs?: number;
 }
 
 /** Exactly one request that writes. */
@@ -40,7 +40,7 @@ export function refuse(message: string, remedy?: string): never {
 export const wait = (note: string): Finding => ({ state: "waiting", note });
 export const waitForPeople = (note: string): Finding => ({
   ...wait(note),
-  patienceMs: ROUTINE_LIMITS.peopleMs,
+  timeoutMs: ROUTINE_LIMITS.peopleMs,
 });
 
 /** What a handler works with. Commits, branches and numbers come from the ledger, never from the agent. */
