@@ -70,11 +70,11 @@ export function parseYaml(text: string, offset: number = 0): ParsedYaml {
 /** A cause that the parser's message does not name, and that is easily missed in an editor. */
 function hiddenCause(text: string, errorAt: number): string | undefined {
   const line = text.slice(text.lastIndexOf("\n", errorAt - 1) + 1);
-  if (line.startsWith("```")) return "A Markdown code fence was pasted along with it";
+  if (line.startsWith("```")) return "It contains a Markdown code fence";
   const [, space, colon] =
     /^ *(?:(?:[\w-]+:|-)?([\xa0\u2000-\u200b\u202f\u3000])|[\w-]+(：))/.exec(line) ?? [];
-  if (space) return `A special space (${codePointName(space)}) stands where a plain one must`;
-  return colon && "A full-width colon stands where `: ` must";
+  if (space) return `A special space (${codePointName(space)}) is used instead of a plain space`;
+  return colon && "A full-width colon is used instead of `: `";
 }
 
 type ToSpan = (start: number, end: number) => Span;

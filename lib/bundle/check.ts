@@ -52,7 +52,7 @@ export function uploadRefusals(bundle: SkillBundle): Finding[] {
   return check(bundle, [claude], UPLOAD);
 }
 
-/** Findings point into the source file, which is where they can be mended. */
+/** Findings point into the source file, which is where they can be fixed. */
 function check({ skill, name }: SkillBundle, agents: readonly Agent[], rules: readonly Rule[]): Finding[] {
   const output = { ...skill, dir: join(dirname(skill.dir), name) };
   const collection = { skills: [output], dangling: [], unlisted: new Map(), disk: new Disk() };

@@ -114,7 +114,7 @@ function isFolder(path: string): boolean {
 
 function conflictError(path: string): CrewLoopError {
   return new CrewLoopError(
-    `${printable(path)} is in the way, and \`crewloop pack\` did not write it. Nothing was changed.`,
+    `${printable(path)} already exists, and \`crewloop pack\` did not write it. Nothing was changed.`,
     "Move it, or choose another folder with --out.",
   );
 }

@@ -48,12 +48,12 @@ function describeCopies({ copies }: PackResult, show: Show): string[] {
       ? `  ${count(skills.length, "skill")} in ${show(setFolder)}`
       : skills.map((skill) => `  ${show(skill.dir)}, for ${show(mains.get(skill) as string)}`),
   );
-  return lines.length > 0 ? ["Skills that share a name are packed once. Passed over:", ...lines] : [];
+  return lines.length > 0 ? ["Skills that share a name are packed once. Skipped:", ...lines] : [];
 }
 
 function describeBackup({ backup }: PackResult): string[] {
   if (!backup) return [];
-  return [`Backed up what may hold your edits to ${backup.folder}:`, `  ${nameSome(backup.paths)}`];
+  return [`Backed up files that may contain your edits to ${backup.folder}:`, `  ${nameSome(backup.paths)}`];
 }
 
 function describeUploads({ packed }: PackResult): string[] {
@@ -77,7 +77,7 @@ function nameSome(names: readonly string[]): string {
 function summarise({ out, plugin, packed, refused }: PackResult, show: Show): string[] {
   const lines =
     packed.length === 0
-      ? ["Packed no skill."]
+      ? ["No skill was packed."]
       : [
           `Packed ${count(packed.length, "skill")}.`,
           `  Archives: ${show(join(out, `*${ARCHIVE_EXTENSION}`))}`,

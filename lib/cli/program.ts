@@ -44,8 +44,8 @@ export function createProgram(words?: readonly string[]): Command {
     .command("validate")
     .description("report what will break in which agent")
     .argument("[paths...]", "SKILL.md files, skills, or folders to search", ["."])
-    .option("--fix", "make the repairs that cannot lose text")
-    .option("--strict", "also refuse whatever is outside the Agent Skills specification")
+    .option("--fix", "apply the fixes that cannot lose text")
+    .option("--strict", "also report as errors what the Agent Skills specification does not allow")
     .addOption(agentOption("check portability for this agent only"))
     .addOption(formatOption("pretty", "json", "sarif", "github"))
     .option("--watch", "check again whenever a file changes")
@@ -53,7 +53,7 @@ export function createProgram(words?: readonly string[]): Command {
     .option("--no-config", "use no config file")
     .option("--baseline <file>", "use this baseline instead of the nearest crewloop.baseline.json")
     .option("--no-baseline", "also report the findings in the baseline")
-    .option("--update-baseline", "accept the current findings into the baseline")
+    .option("--update-baseline", "save the current findings to the baseline")
     .action(lazily(() => import("./commands/validate.ts")));
 
   program
@@ -70,13 +70,13 @@ export function createProgram(words?: readonly string[]): Command {
       ).choices(["plain", "core", "supporting"]),
     )
     .addOption(repeatable("--invoked-by <role>", "make a supporting role that this core role may call"))
-    .option("--after <role[:outcome]>", "make a core role that takes over this hand-off and passes it on")
+    .option("--after <role[:outcome]>", "make a core role and insert it into this hand-off")
     .option("--dir <dir>", "the folder that holds, or will hold, skills/", ".")
     .action(lazily(() => import("./commands/new.ts")));
 
   program
     .command("graph")
-    .description("print a crew's flow, or who mentions whom among plain skills")
+    .description("print a crew's flow, or which plain skills mention each other")
     .argument("[dir]", "a crew or a folder of skills", ".")
     .addOption(formatOption("mermaid", "svg", "json"))
     .action(lazily(() => import("./commands/graph.ts")));
@@ -93,7 +93,7 @@ export function createProgram(words?: readonly string[]): Command {
   program
     .command("install")
     .description("install the crew, or any skills, for the agents on this machine")
-    .addOption(agentOption("install for this agent, found or not"))
+    .addOption(agentOption("install for this agent, even if it is not detected"))
     .addOption(repeatable("--skill <name>", "install only this skill"))
     .option("--target <dir>", "install into this folder instead of the agents' own")
     .option("--from <source>", "a folder or git URL to take skills from, instead of CrewLoop's crew")
@@ -124,7 +124,7 @@ export function createProgram(words?: readonly string[]): Command {
 
   program
     .command("doctor")
-    .description("check each agent's set-up, and say how to mend it")
+    .description("check each agent's set-up, and say how to fix each problem")
     .addOption(formatOption("pretty", "json"))
     .action(lazily(() => import("./commands/doctor.ts")));
 
@@ -209,19 +209,19 @@ function addCraftCommands(program: Command): void {
       .option("--tool <name>", "the agent that does the work, or a tool of your own (default: claude)")
       .option(
         "--zombie-timeout <seconds>",
-        "kill an agent or gate after this much silence",
+        "kill an agent or gate that prints nothing for this long",
         amountUpTo(1e6),
         zombieTimeout,
       )
-      .option("--max-minutes <minutes>", "end after this long", amountUpTo(10_080), maxMinutes)
-      .option("--max-tokens <tokens>", "end after this many tokens", amountUpTo(1e12), maxTokens)
-      .option("--max-cost <dollars>", "end after spending this much", amountUpTo(1e6), maxCost)
+      .option("--max-minutes <minutes>", "stop after this long", amountUpTo(10_080), maxMinutes)
+      .option("--max-tokens <tokens>", "stop after this many tokens", amountUpTo(1e12), maxTokens)
+      .option("--max-cost <dollars>", "stop after spending this much", amountUpTo(1e6), maxCost)
       .action(lazily(async () => ({ run: (await import("./commands/craft-work.ts"))[name] })));
 
   craft
     .command("init")
     .description("write .craft/config.yaml, and install the `craft` skill in this project")
-    .addOption(agentOption("install the skill for this agent, found or not"))
+    .addOption(agentOption("install the skill for this agent, even if it is not detected"))
     .option(
       "--force",
       "replace your edits to the skill, keeping a backup; the config, plan and progress stay",
@@ -230,21 +230,21 @@ function addCraftCommands(program: Command): void {
   withAgents("plan", "turn .craft/brief.md into design.md");
   withAgents("convert", "turn .craft/design.md into the stories of prd.json");
   onFiles("clarify", "check the stories' criteria, wording and dependencies, with no model");
-  withAgents("run", "build, check, review and commit each story, going on from whatever exists")
+  withAgents("run", "build, check, review and commit each story, continuing any earlier run")
     .argument(
       "[max-iterations]",
-      "the most attempts at building, over all stories",
+      "the maximum number of build attempts, over all stories",
       amountUpTo(1e6, "whole number"),
       maxIterations,
     )
     .option("--review-tool <name>", "the tool that reviews (default: the same as --tool)")
     .option("--jobs <count>", "how many stories to build at once", amountUpTo(64, "whole number"), 1);
-  onFiles("status", "show the phase, each story and the step under way")
+  onFiles("status", "show the phase, each story and the current step")
     .addOption(formatOption("pretty", "json"))
     .option("--json", "the same as --format json");
-  onFiles("logs", "print the latest step's output, and follow it while a run lasts")
+  onFiles("logs", "print the latest step's output, and follow it until the run ends")
     .argument("[story]", "only this story's steps")
-    .option("--no-follow", "print what there is, and end");
-  onFiles("stop", "end the run cleanly, keeping its work for the next one");
-  onFiles("archive", "file the feature away, keeping its learnings for the next one");
+    .option("--no-follow", "print the output so far, and exit");
+  onFiles("stop", "stop the run cleanly, keeping its work for the next one");
+  onFiles("archive", "archive the feature, keeping its learnings for the next one");
 }

@@ -69,14 +69,14 @@ export function scaffold(dir: string, skill: NewSkill): { created: string[]; upd
   const kind = impliedKind(skill) ?? "plain";
   if ((skill.invokedBy && kind !== "supporting") || (skill.after && kind !== "core")) {
     throw new CrewLoopError(
-      "Those flags describe different kinds of skill.",
+      "These flags conflict: they are for different kinds of skill.",
       "--invoked-by is for a supporting role, and --after for a core role.",
     );
   }
   if (kind !== "plain") {
     if (skill.name === DONE || skill.name === INVOKER) {
       throw new CrewLoopError(
-        `No role can be named ${skill.name}, since outcomes use that word.`,
+        `No role can be named ${skill.name}, because outcomes reserve that word.`,
         "Choose another name.",
       );
     }
@@ -116,13 +116,13 @@ function fillTemplate(root: string, { name, description }: NewSkill): string {
   const [violation] = frontmatter.violations;
   if (template.fault || frontmatter.errors.length + frontmatter.repairs.length > 0 || fields.name !== name) {
     throw new CrewLoopError(
-      `${template.path} does not give a valid skill.`,
+      `${template.path} does not produce a valid skill.`,
       "Save it as UTF-8, with `name: {{name}}` and `description: {{description}}` in its frontmatter, without quotes.",
     );
   }
   if (violation?.path[0] === "name") {
     throw new CrewLoopError(
-      `"${name}" cannot be a skill's name.`,
+      `"${name}" is not a valid skill name.`,
       `Use up to 64 lowercase letters, digits and single hyphens, as in "${toSkillName(name).slice(0, 64) || "my-skill"}".`,
     );
   }

@@ -50,7 +50,7 @@ export function step(crew: Crew, run: Run | undefined, move: Move): Step {
   if (run && role && outcome) return take(crew, run, role, outcome);
   throw new CrewLoopError(
     `The contracts have no ${move.kind} "${move.name}" ${run ? `from ${run.role}` : "before a run starts"}.`,
-    "`movesFrom` lists the moves that they do have.",
+    "`movesFrom` lists the valid moves.",
   );
 }
 

@@ -172,7 +172,7 @@ function nearSkills(links: string[], locations: SkillLocation[], given: readonly
 
 function tooManyFolders(root: string): CrewLoopError {
   return new CrewLoopError(
-    `${root} holds more than ${formatNumber(LIMITS.folders)} folders.`,
-    "Name the folder that holds the skills, or list the rest in .gitignore.",
+    `${root} contains more than ${formatNumber(LIMITS.folders)} folders.`,
+    "Pass the folder that contains the skills, or list the rest in .gitignore.",
   );
 }

@@ -23,7 +23,7 @@ test.each([
   [
     "comment-before-frontmatter",
     "error frontmatter/misplaced:1",
-    /lower down, on line 2, but must come first/,
+    /was found on line 2, but must come first/,
   ],
   ["duplicate-key", "error frontmatter/duplicate-key:5", /line 4/],
   ["script-frontmatter", "error frontmatter/not-yaml:1", /must be YAML/],

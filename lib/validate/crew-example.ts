@@ -24,7 +24,7 @@ export const KITCHEN = {
     "kind: core\nneeds: [tasted]\nmay: [bell]\noutcomes:\n  served: { to: done, when: The guest has it }\n",
 } as const;
 
-/** A small sound crew, with some contracts replaced or added. Its SKILL.md files have up-to-date blocks. */
+/** A small valid crew, with some contracts replaced or added. Its SKILL.md files have up-to-date blocks. */
 export function kitchen(changes: Record<string, string> = {}): Record<string, string> {
   const texts = Object.entries({ ...KITCHEN, ...changes }).sort();
   const contracts = new Map(texts.map(([name, text]) => [name, parseYaml(text).data as Contract]));

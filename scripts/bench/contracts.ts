@@ -7,7 +7,7 @@ import { validateJob } from "./validate.ts";
 
 const FACTS = 50;
 
-/** A sound crew: a chain of core roles with bounded ways back, and a supporting role for every fourth. */
+/** A valid crew: a chain of core roles with bounded ways back, and a supporting role for every fourth. */
 function writeCrew(root: string, size: number): void {
   const random = seeded(size);
   const pick = (below: number): number => Math.floor(random() * below);
@@ -43,7 +43,7 @@ export const suite: Suite = ({ scratch }) => {
       findings: { rule: string }[];
     };
     const broken = findings.find(({ rule }) => rule.startsWith("flow/"));
-    if (broken) throw new Error(`The generated crew is not sound: ${JSON.stringify(broken)}`);
+    if (broken) throw new Error(`The generated crew is not valid: ${JSON.stringify(broken)}`);
     cpSync(withContracts, without, { recursive: true, filter: (path) => !path.endsWith(".yaml") });
     const [provedMs, plainMs] = race([job, validateJob(without)], size > 1000 ? 1 : 9);
     return {

@@ -59,7 +59,7 @@ function fillLog(size: number, folder: string): void {
       agent: AGENT_IDS[conversation % AGENT_IDS.length] as AgentId,
       conversation: `conversation-${conversation}`,
       project: join(folder, `project-${conversation}`),
-      task: `Mend the fault in ticket T${task}x`,
+      task: `Fix the bug in ticket T${task}x`,
       time: Date.now() - (size - written) * 5000,
     }).slice(0, size - written);
     appendEvents(events);

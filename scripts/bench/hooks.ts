@@ -60,7 +60,7 @@ export const suite: Suite = async ({ scratch }) => {
   ];
   runJob(call("Skill", { skill: "engineer" }));
   if (runJob(allowed).stdout !== "" || !runJob(refused).stdout.includes("deny"))
-    throw new Error("The guard is not at work.");
+    throw new Error("The guard is not active.");
   const time = (): Record<string, string | number> => {
     const logged = events().length;
     const [emptyMs, allowedMs, refusedMs] = race(

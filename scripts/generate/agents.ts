@@ -34,7 +34,7 @@ export function agentsPage(): string[] {
       ]),
     ),
     "## What makes them drop a skill",
-    `Most agents drop a skill without a word. What ${list(unmeasured)} do was only read about, so they may drop more than is listed.`,
+    `Most agents drop a skill silently. ${list(unmeasured)} were not tested, so they may drop more than is listed.`,
     markdownTable(
       ["Oddity", "Dropped by"],
       Object.entries(QUIRKS).map(([quirk, label]) => [label, droppers(quirk)]),

@@ -6,7 +6,7 @@ import { fenced } from "./markdown.ts";
 
 export function cliPage(): string[] {
   return [
-    "Every command exits with 0 when all is well, 1 for findings or failed work, and 2 when it could not run. Each takes `--help`.",
+    "Every command exits with 0 on success, 1 for findings or failed work, and 2 when it could not run. Each takes `--help`.",
     ...visibleCommands(createProgram()).flatMap((command) => describeCommand(command, [])),
   ];
 }

@@ -39,14 +39,14 @@ function describeSeverity({ severity, strictSeverity }: Rule): string {
 function kitchenIntro(): string[] {
   const files = Object.entries(KITCHEN).filter(([path]) => path.endsWith(".yaml"));
   return [
-    "Each example changes this small, sound crew, and shows only the files that differ.",
+    "Each example changes this small, valid crew, and shows only the files that differ.",
     ...files.map(showFile),
   ];
 }
 
 function describeRule(rule: Rule): string[] {
   const examples = rule.examples();
-  const repairs = examples.some(({ fixed }) => fixed) ? " `--fix` repairs it where no text can be lost." : "";
+  const repairs = examples.some(({ fixed }) => fixed) ? " `--fix` fixes it where no text can be lost." : "";
   return [
     `### ${rule.id}`,
     `${rule.summary} Severity: ${describeSeverity(rule)}.${repairs}`,

@@ -24,7 +24,7 @@ export async function ask(name: string, flags: Flags): Promise<Flags | undefined
         {
           value: "core" as const,
           label: crew ? "A core role" : "The first role of a new crew",
-          hint: "is handed the work",
+          hint: "receives the work in a hand-off",
         },
         ...(crew
           ? [{ value: "supporting" as const, label: "A supporting role", hint: "is called by a core role" }]

@@ -62,7 +62,7 @@ test("says what it passed over, what it left out and what Claude's upload refuse
   const { status, stdout } = pack(cwd);
   expect(status).toBe(0);
   expect(stdout).toContain("docs/ja/sort, for sort");
-  expect(stdout).toContain("sort: left out .env, which may hold secrets.");
+  expect(stdout).toContain("sort: left out .env, which may contain secrets.");
   expect(stdout).toContain("sort.skill: `model` is outside");
 });
 
@@ -177,7 +177,7 @@ describe("packing over the user's changes", () => {
     const before = filesIn(out);
     expect(again("--force")).toMatchObject({
       status: 2,
-      stderr: expect.stringContaining("mine.md is in the way"),
+      stderr: expect.stringContaining("mine.md already exists"),
     });
     expect(filesIn(out)).toEqual(before);
   });

@@ -18,7 +18,7 @@ test("prints the place, the source line, the remedy and a summary", () => {
     status: 1,
     stderr: "",
     stdout: `sort/SKILL.md:3:33  error  frontmatter/syntax
-  \`description\` holds \`: \` without quotes, which YAML reads as the start of another key. Kimi Code, Pi, Copilot CLI and Amp drop the skill.
+  \`description\` contains \`: \` without quotes, which YAML reads as the start of another key. Kimi Code, Pi, Copilot CLI and Amp drop the skill.
     3 │ description: Sorts in two passes: aisle, then price.
       │                                 ^
   help: Put the whole value in double quotes.

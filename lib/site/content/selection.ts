@@ -70,7 +70,7 @@ export function selectSkills(
 function unreachable({ dangling, unlisted, skills }: Collection, dir: string): IndexPage["leftOut"] {
   const folders = new Set(skills.map((skill) => skill.dir));
   return [
-    ...dangling.map((path) => ({ path, reason: "It is a symlink that leads nowhere." })),
+    ...dangling.map((path) => ({ path, reason: "It is a broken symlink." })),
     ...[...unlisted].map(([path, code]) => ({ path, reason: `The folder cannot be opened (${code}).` })),
   ]
     .filter(({ path }) => ![...ancestors(path)].some((folder) => folders.has(folder)))

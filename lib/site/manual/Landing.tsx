@@ -24,7 +24,7 @@ const VERBS = [
     name: "Package",
     to: "/docs/install/",
     command: "crewloop install",
-    text: "Install skills that stand alone into each of your agents, with hand-off text made from the contracts.",
+    text: "Install self-contained skills into each of your agents, with hand-off text made from the contracts.",
   },
 ];
 

@@ -123,7 +123,7 @@ test("the walk-through follows the contracts", async () => {
     .poll(state)
     .toEqual({ lit: "devops-specialist", facts: ["direction", "spec"], mayUseGit: false });
   await choose("adjusted", "fail", "built", "fail", "built", "fail", "built");
-  expect(await page.getByRole("button", { name: /^fail/ }).textContent()).toContain("limit spent");
+  expect(await page.getByRole("button", { name: /^fail/ }).textContent()).toContain("limit reached");
   await choose("Back");
   await expect.poll(state).toMatchObject({ lit: "engineer" });
   await choose("built", "pass", "shipped");

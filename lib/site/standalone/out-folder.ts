@@ -39,7 +39,7 @@ export function replaceSite(out: string, built: string): void {
 
 function conflictError(out: string, name: string): CrewLoopError {
   return new CrewLoopError(
-    `${out} holds ${printable(name)}, which \`crewloop site build\` did not write. Nothing was changed.`,
+    `${out} contains ${printable(name)}, which \`crewloop site build\` did not write. Nothing was changed.`,
     CHOOSE_ANOTHER,
   );
 }

@@ -11,7 +11,7 @@ test.each([
   [["build", "--out", "a"], "did not write"],
   [["build", "--out", "a/SKILL.md"], "not a folder"],
   [["build", "absent"], "does not exist"],
-  [["build", "--url", "example.com"], "Give a whole address"],
+  [["build", "--url", "example.com"], "Give a full URL"],
   [["build", "--base-url", "https://example.com/x"], "Give a path"],
   [["serve", "--port", "http"], "Give a number"],
 ])("site %j is refused, and changes nothing", (args, message) => {

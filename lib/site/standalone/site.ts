@@ -64,7 +64,7 @@ async function inScratchSite(
 
 function checkAddress({ url, baseUrl = "" }: SiteOptions): void {
   if (url !== undefined && !(/^https?:\/\//.test(url) && URL.canParse(url)))
-    throw new CrewLoopError(`--url is "${url}".`, "Give a whole address, such as https://example.com.");
+    throw new CrewLoopError(`--url is "${url}".`, "Give a full URL, such as https://example.com.");
   if (!/^[\w.~/-]*$/.test(baseUrl) || /(?:^|\/)\.+(?:\/|$)/.test(baseUrl))
     throw new CrewLoopError(`--base-url is "${baseUrl}".`, "Give a path in ASCII letters, such as /skills/.");
 }
@@ -111,5 +111,5 @@ async function runDocusaurus(site: string, args: string[], stdout: "ignore" | "i
   if (child.killed && args[0] === "build")
     throw new CrewLoopError("The build was interrupted.", "Nothing was written. Run it again.");
   if (status !== 0 && !child.killed)
-    throw new CrewLoopError("Docusaurus failed.", "Its reason is printed above.");
+    throw new CrewLoopError("Docusaurus failed.", "See its error above.");
 }

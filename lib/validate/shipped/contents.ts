@@ -46,7 +46,7 @@ export class Contents {
     if (objection) {
       throw new CrewLoopError(
         `Its ${SKILL_FILE} ${real === file.path ? "" : `is really ${real}, which `}${objection}.`,
-        "Copy the skill into the collection, or name the folder that really holds it.",
+        "Copy the skill into the collection, or pass the folder that the symlink points to.",
       );
     }
     const read = (): Stored => {
@@ -172,7 +172,7 @@ export class Contents {
   private count(): void {
     if (++this.entries <= LIMITS.bundleEntries) return;
     throw new CrewLoopError(
-      `It holds or leads to more than ${formatNumber(LIMITS.bundleEntries)} files and folders.`,
+      `It contains or links to more than ${formatNumber(LIMITS.bundleEntries)} files and folders.`,
       "Move what the skill does not need out of it, or list that in .gitignore.",
     );
   }
@@ -184,7 +184,7 @@ export class Contents {
   private unreadable(path: string, code: string): CrewLoopError {
     return new CrewLoopError(
       `${relativePosix(this.dir, path) || "Its folder"} cannot be read (${code}).`,
-      "Correct its permissions, or list it in .gitignore.",
+      "Fix its permissions, or list it in .gitignore.",
     );
   }
 }

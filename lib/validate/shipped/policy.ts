@@ -21,17 +21,17 @@ const UNSAFE_NAME = /[\\\p{Cc}]/u;
 
 /** Why a path is left out. Each completes "It …". */
 export const REASONS = {
-  junk: "is a cache, version-control data or an editor's leftover",
+  junk: "is a cache, version-control data or an editor's temporary file",
   ignored: "is ignored by git",
-  secret: "may hold secrets",
+  secret: "may contain secrets",
   dotfile: "is a dotfile",
   mentioned: "is hidden or holds local settings, and no link leads to it",
-  outside: "lies outside the collection",
+  outside: "is outside the collection",
   packed: "was written by `crewloop pack` or a site build",
   unsafeName: "has a backslash or control character in its name",
   special: "is a pipe, socket or device",
-  dangling: "is a symlink that leads nowhere",
-  loop: "leads to a folder that holds it",
+  dangling: "is a broken symlink",
+  loop: "points to a folder that contains it",
 } as const;
 
 /** The real folders from which a skill may take files. */

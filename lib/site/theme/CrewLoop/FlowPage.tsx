@@ -34,7 +34,7 @@ export default function FlowPage({ page: { catalogue, crews, clusters } }: { pag
           <h2>{cluster.title}</h2>
           <Diagram {...cluster} />
           <details className="cl-details">
-            <summary>The same in words</summary>
+            <summary>The diagram as text</summary>
             <Connections {...cluster} />
           </details>
         </section>

@@ -75,7 +75,7 @@ function KeyFacts({ entry, listingTokens, agents, allowedTools, findings, files 
             {`${drops(id) ? "Not " : ""}${name}${wasRun ? "" : "*"}`}
           </span>
         ))}
-        <small className="cl-muted">* going by its documentation</small>
+        <small className="cl-muted">* according to its documentation</small>
       </dd>
       {allowedTools && (
         <>
@@ -120,7 +120,7 @@ function Neighbours({ figure, flowHref, title }: Data & { title: string }): Reac
     <section className="cl-section">
       <div className="cl-section-head">
         <h2>{title}</h2>
-        {flowHref && <Link to={flowHref}>See the whole picture</Link>}
+        {flowHref && <Link to={flowHref}>See the full diagram</Link>}
       </div>
       <Diagram {...figure} />
       <Connections {...figure} />

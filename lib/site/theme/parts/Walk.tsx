@@ -9,7 +9,7 @@ import { Diagram } from "./Figure.tsx";
 import { RefLink } from "./Page.tsx";
 import { Prose } from "./Prose.tsx";
 
-const WHY_A_PERSON = { manual: "a person's choice", limit: "limit spent: asks a person" };
+const WHY_A_PERSON = { manual: "a person's choice", limit: "limit reached: asks a person" };
 
 /** A crew's diagram, and a run through it that the reader steers. Every move goes through the library's `step`. */
 export function Walk({ crew, svg, hrefs }: CrewFlow): ReactNode {

@@ -16,7 +16,7 @@ export const rule: Rule = {
   severity: "warning",
   summary: "The descriptions of a set of skills add up to more than an agent lists.",
   reason:
-    "Past its budget an agent shortens or leaves out descriptions, and those skills stop triggering. There is one finding for each set that is installed together. Skills that are hidden from the model do not count. If people install only a few of yours at a time, switch the rule off.",
+    "Over its limit, an agent shortens or leaves out descriptions, and those skills stop triggering. There is one finding for each set that is installed together. Skills that are hidden from the model do not count. If people install only a few of yours at a time, switch the rule off.",
   *collection({ collection, agents, show }) {
     for (const [setFolder, skills] of groupBySkillSet(collection.skills)) {
       const listed = skills.filter(({ fields }) => !fields["disable-model-invocation"]);

@@ -6,15 +6,15 @@ import type { Example, Rule } from "../../rule.ts";
 export const rule: Rule = {
   id: "file/dangling-symlink",
   severity: "error",
-  summary: "A symlink leads nowhere, where a skill or one of its files should be.",
+  summary: "A skill, or one of its files, is a broken symlink.",
   reason:
-    "Agents skip it without a word, so the skill is simply missing. This usually follows a move or a rename of the target. Broken symlinks elsewhere in a repository are not reported.",
+    "Agents skip it silently, so the skill is missing. This usually follows a move or a rename of the target. Broken symlinks elsewhere in a repository are not reported.",
   *collection({ collection }) {
     for (const path of collection.dangling) {
       yield {
         file: new SourceFile(path, ""),
-        message: `The symlink points at \`${readlinkSync(path)}\`, which leads nowhere.`,
-        help: "Point it at the target's new place, or delete it.",
+        message: `The symlink points at \`${readlinkSync(path)}\`, which cannot be resolved.`,
+        help: "Point it at the target's new path, or delete it.",
       };
     }
   },

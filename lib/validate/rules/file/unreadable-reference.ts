@@ -7,7 +7,7 @@ import type { Rule } from "../../rule.ts";
 export const rule: Rule = {
   id: "file/unreadable-reference",
   severity: "warning",
-  summary: "A Markdown file that a skill leads to is not UTF-8, is too large, or cannot be opened.",
+  summary: "A Markdown file that a skill refers to is not UTF-8, is too large, or cannot be opened.",
   reason:
     "The skill still loads, but the agent cannot read that file as it was meant, and nothing in it is checked.",
   *file(file) {

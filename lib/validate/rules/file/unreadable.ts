@@ -16,8 +16,8 @@ export const rule: Rule = {
     for (const [folder, code] of collection.unlisted) {
       yield {
         file: new SourceFile(folder, ""),
-        message: `The folder cannot be listed (${code}), so any skill in it goes unchecked.`,
-        help: "Correct its permissions, or ignore it.",
+        message: `The folder cannot be listed (${code}), so the skills in it are not checked.`,
+        help: "Fix its permissions, or ignore it.",
       };
     }
   },

@@ -10,7 +10,7 @@ export const rule: Rule = {
   severity: "error",
   summary: "Some run reaches a point from which `done` cannot be reached.",
   reason:
-    "An agent that gets there can only stall or go round. It is reported at the first role from which there is no way out.",
+    "An agent that gets there can only stop or loop forever. It is reported at the first role from which there is no way out.",
   *collection(context) {
     for (const { crew, at } of provableFlows(context)) {
       for (const { role, run, trapped } of deadEnds(statesOf(crew))) {

@@ -7,7 +7,7 @@ import type { Rule } from "../../rule.ts";
 export const rule: Rule = {
   id: "flow/exclusive",
   severity: "error",
-  summary: "A role holds a power that is `only` for others.",
+  summary: "A role has a power that is `only` for others.",
   reason:
     "`only` lets the crew's owner say once who may commit or deploy, so that a new role cannot quietly grant itself the same.",
   *collection(context) {
@@ -17,7 +17,7 @@ export const rule: Rule = {
           if (!only || only.includes(role.name)) continue;
           yield {
             ...at(role.name, ["may", role.may.indexOf(name)]),
-            message: `\`${role.name}\` holds \`${name}\`, which is only for ${list(only.map(code)) || "no role"}.`,
+            message: `\`${role.name}\` has the power \`${name}\`, which is only for ${list(only.map(code)) || "no role"}.`,
             help: "Remove it from `may`, or add the role to the power's `only` in references/crew.yaml.",
           };
         }
@@ -30,6 +30,6 @@ export const rule: Rule = {
       files: kitchen({ cook: KITCHEN.cook.replace("stove", "stove, bell") }),
       findings: ["skills/cook/contract.yaml:2"],
     },
-    { title: "A sound crew", files: kitchen(), findings: [] },
+    { title: "A valid crew", files: kitchen(), findings: [] },
   ],
 };

@@ -44,6 +44,6 @@ export const rule: Rule = {
       },
       findings: ["skills/baker/contract.yml:1"],
     },
-    { title: "A sound crew", files: kitchen(), findings: [] },
+    { title: "A valid crew", files: kitchen(), findings: [] },
   ],
 };

@@ -19,7 +19,7 @@ export const rule: Rule = {
   severity: "error",
   summary: "Generated text no longer matches the contracts.",
   reason:
-    "Agents read the SKILL.md, not the contract, so the proofs hold only while the two agree. The same goes for the tables and the diagram that people read in the crew's README and references.",
+    "Agents read the SKILL.md, not the contract, so the proofs apply only while the two agree. The same is true of the tables and the diagram that people read in the crew's README and references.",
   *collection(context) {
     for (const { crew, source } of provableFlows(context)) {
       for (const { file, block, state, span, edit } of staleBlocks(source, crew, context.collection.disk)) {
@@ -43,7 +43,7 @@ export const rule: Rule = {
         files: { ...kitchen(), [COOK]: skillText("cook", "<!-- crewloop:contract -->\n\nMy own notes.") },
         findings: [`${COOK}:6`],
       },
-      { title: "A sound crew", files: kitchen(), findings: [] },
+      { title: "A valid crew", files: kitchen(), findings: [] },
     ];
   },
 };

@@ -8,9 +8,9 @@ import type { Rule } from "../../rule.ts";
 export const rule: Rule = {
   id: "flow/unbounded-loop",
   severity: "error",
-  summary: "A run can go round a cycle of calls and hand-offs that has no `limit` or `manual` on it.",
+  summary: "A run can repeat a cycle of calls and hand-offs that has no `limit` or `manual` on it.",
   reason:
-    "Two roles that disagree would pass the work back and forth for ever, unattended and at your cost. A return to an invoker is not a step of a cycle.",
+    "Two roles that disagree would pass the work back and forth forever, unattended and at your cost. A return to an invoker is not a step of a cycle.",
   *collection(context) {
     for (const { crew, at } of provableFlows(context)) {
       for (const { approach, cycle } of unboundedLoops(statesOf(crew))) {
@@ -20,7 +20,7 @@ export const rule: Rule = {
         yield {
           ...at(from.role, ["outcomes", move.name], "key"),
           ...describeRun(crew, [...approach, ...cycle]),
-          message: `A run can go round ${roles.join(" → ")} without end.`,
+          message: `A run can repeat ${roles.join(" → ")} forever.`,
           help: `Put a \`limit\` or \`manual: true\` on \`${move.name}\`, or on another outcome of the cycle.`,
         };
       }

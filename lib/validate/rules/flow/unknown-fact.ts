@@ -27,6 +27,6 @@ export const rule: Rule = {
       files: kitchen({ waiter: KITCHEN.waiter.replace("tasted", "tested") }),
       findings: ["skills/waiter/contract.yaml:2"],
     },
-    { title: "A sound crew", files: kitchen(), findings: [] },
+    { title: "A valid crew", files: kitchen(), findings: [] },
   ],
 };

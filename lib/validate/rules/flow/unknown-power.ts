@@ -30,6 +30,6 @@ export const rule: Rule = {
       files: kitchen({ waiter: KITCHEN.waiter.replace("bell", "bells") }),
       findings: ["skills/waiter/contract.yaml:3"],
     },
-    { title: "A sound crew", files: kitchen(), findings: [] },
+    { title: "A valid crew", files: kitchen(), findings: [] },
   ],
 };

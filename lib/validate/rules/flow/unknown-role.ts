@@ -31,6 +31,6 @@ export const rule: Rule = {
       files: kitchen({ cook: KITCHEN.cook.replace("taster", "tastr") }),
       findings: ["skills/cook/contract.yaml:4"],
     },
-    { title: "A sound crew", files: kitchen(), findings: [] },
+    { title: "A valid crew", files: kitchen(), findings: [] },
   ],
 };

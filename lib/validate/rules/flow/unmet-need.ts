@@ -23,7 +23,7 @@ export const rule: Rule = {
   severity: "error",
   summary: "Some run enters a role without a fact that it needs.",
   reason:
-    "This is how a step gets skipped: a shortcut goes round it, or a later role undoes what it established. The finding carries the shortest such run.",
+    "This is how a step gets skipped: a shortcut bypasses it, or a later role undoes what it established. The finding shows the shortest such run.",
   *collection(context) {
     for (const { crew, at } of provableFlows(context)) {
       for (const { role, fact, run } of unmetNeeds(crew, statesOf(crew))) {

@@ -18,8 +18,8 @@ export const rule: Rule = {
           message: `No run enters \`${name}\`.`,
           help:
             kind === "core"
-              ? "Hand off to it from a role that runs reach, or list it under `entry`."
-              : "List a core role that runs reach in its `invokedBy`.",
+              ? "Hand off to it from a reachable role, or list it under `entry`."
+              : "List a reachable core role in its `invokedBy`.",
         };
       }
     }

@@ -6,9 +6,9 @@ import type { Rule } from "../../rule.ts";
 export const rule: Rule = {
   id: "flow/voids-own-need",
   severity: "error",
-  summary: "A role holds a power that voids a fact it needs.",
+  summary: "A role has a power that voids a fact it needs.",
   reason:
-    "The fact holds on entry and then cannot be relied on: a role that needs an approval and may also edit the code can ship what nobody approved.",
+    "The fact is true on entry and then cannot be relied on: a role that needs an approval and may also edit the code can ship what nobody approved.",
   *collection(context) {
     for (const { crew, at } of provableFlows(context)) {
       for (const role of Object.values(crew.roles)) {
@@ -16,7 +16,7 @@ export const rule: Rule = {
           for (const fact of voids.filter((voided) => role.needs.includes(voided))) {
             yield {
               ...at(role.name, ["may", role.may.indexOf(name)]),
-              message: `\`${role.name}\` needs \`${fact}\`, but holds \`${name}\`, which voids it.`,
+              message: `\`${role.name}\` needs \`${fact}\`, but has the power \`${name}\`, which voids it.`,
               help: "Give the role a narrower power that voids nothing, or hand that work to another role.",
             };
           }
@@ -30,6 +30,6 @@ export const rule: Rule = {
       files: kitchen({ waiter: KITCHEN.waiter.replace("bell", "bell, stove") }),
       findings: ["skills/waiter/contract.yaml:3"],
     },
-    { title: "A sound crew", files: kitchen(), findings: [] },
+    { title: "A valid crew", files: kitchen(), findings: [] },
   ],
 };

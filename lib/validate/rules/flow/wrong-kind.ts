@@ -5,7 +5,7 @@ import type { Rule } from "../../rule.ts";
 
 const WORDING: Record<Exclude<BrokenRoleName["fault"], "unknown">, [message: string, help: string]> = {
   "not-core": [
-    "is a supporting role, but only a core role can stand here",
+    "is a supporting role, but only a core role is allowed here",
     "Name a core role. A supporting role is reached through its own `invokedBy`.",
   ],
   "core-returns": [
@@ -16,7 +16,7 @@ const WORDING: Record<Exclude<BrokenRoleName["fault"], "unknown">, [message: str
     "is a core role, so it cannot be called",
     "Remove `invokedBy` and hand off to it, or make this a supporting role.",
   ],
-  reserved: ["is a target that every crew has, so no role can take that name", "Rename the skill."],
+  reserved: ["is a reserved target, so no role can have that name", "Rename the skill."],
 };
 
 export const rule: Rule = {
@@ -25,7 +25,7 @@ export const rule: Rule = {
   summary:
     "An entry, a caller or a named target is not a core role, or a core role is treated as a supporting one.",
   reason:
-    "Core roles are handed the work, and supporting roles are called and can return. A run that mixes the two has no defined next step.",
+    "Core roles receive the work in a hand-off, and supporting roles are called and can return. A run that mixes the two has no defined next step.",
   *collection(context) {
     for (const { crew, source, at } of compiledFlows(context)) {
       if (source.crew) continue;

@@ -4,7 +4,7 @@ import type { Rule } from "../../rule.ts";
 export const rule: Rule = {
   id: "frontmatter/misplaced",
   severity: "error",
-  summary: "Something stands before the frontmatter.",
+  summary: "The frontmatter is not at the start of the file.",
   reason:
     "Frontmatter counts only when `---` is the very first line. Even a blank line or a comment above it turns it into body text.",
   *skill({ frontmatter: { fault }, file }) {
@@ -12,10 +12,10 @@ export const rule: Rule = {
     const end = file.text.indexOf("---", fault.offset);
     const isBlank = file.text.slice(file.start, end).trim() === "";
     yield {
-      message: `Frontmatter was found lower down, on line ${file.position(end).line}, but must come first.`,
+      message: `Frontmatter was found on line ${file.position(end).line}, but must come first.`,
       help: isBlank
         ? "Remove the white space before `---`."
-        : "Move what stands above it to below its closing `---`.",
+        : "Move the text above it to after its closing `---`.",
       quirks: ["misplaced-frontmatter"],
       fix: isBlank ? { start: file.start, end, text: "" } : undefined,
     };

@@ -6,8 +6,8 @@ import type { Rule } from "../../rule.ts";
 export const rule: Rule = {
   id: "frontmatter/misspelled-key",
   severity: "warning",
-  summary: "An unknown key is a near miss of a known one.",
-  reason: "Agents ignore keys they do not know, so the setting that the author counts on has no effect.",
+  summary: "An unknown key looks like a typo of a known one.",
+  reason: "Agents ignore keys they do not know, so the setting that the author intended has no effect.",
   *skill({ frontmatter }) {
     const { fields = {} } = frontmatter;
     for (const key of Object.keys(fields)) {

@@ -2,7 +2,7 @@ import { truncate } from "../../../base/words.ts";
 import { skillText, withFrontmatter } from "../../example.ts";
 import type { Rule } from "../../rule.ts";
 
-const help = "Write `name: …` and `description: …` between two lines that hold only `---`.";
+const help = "Write `name: …` and `description: …` between two lines that contain only `---`.";
 
 export const rule: Rule = {
   id: "frontmatter/not-yaml",

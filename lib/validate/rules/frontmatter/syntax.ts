@@ -6,14 +6,14 @@ export const rule: Rule = {
   severity: "error",
   summary: "The frontmatter is not valid YAML.",
   reason:
-    "Lenient agents guess what was meant and strict ones drop the skill, so it works for its author and vanishes for a colleague. The usual cause is a `: ` inside a value that has no quotes.",
+    "Lenient agents guess what was meant and strict ones drop the skill, so it works for its author and is missing for a colleague. The usual cause is a `: ` inside a value that has no quotes.",
   *skill({ frontmatter: { repairs, errors } }) {
     for (const { key, source, ...fix } of repairs) {
       const colon = /^["'[{*&!|>@`%]/.test(source) ? -1 : source.search(/:(?:\s|$)/);
       const help = "Put the whole value in double quotes.";
       if (colon >= 0) {
         const span = { start: fix.start + colon, end: fix.start + colon + 1 };
-        const message = `\`${key}\` holds \`: \` without quotes, which YAML reads as the start of another key.`;
+        const message = `\`${key}\` contains \`: \` without quotes, which YAML reads as the start of another key.`;
         yield { span, message, help, fix, quirks: ["unquoted-colon"] };
       } else {
         yield {
@@ -27,7 +27,7 @@ export const rule: Rule = {
     }
     for (const { kind, span, message } of errors) {
       if (kind === "syntax") {
-        const help = "Indent with spaces, and put quotes around values that hold punctuation.";
+        const help = "Indent with spaces, and put quotes around values that contain punctuation.";
         yield {
           span,
           message: `The frontmatter is not valid YAML: ${message}.`,

@@ -8,7 +8,7 @@ export const rule: Rule = {
   severity: "error",
   summary: "The frontmatter has no closing `---`.",
   reason:
-    "Without it nothing marks where the keys end and the instructions begin. A line that only starts with `---`, such as `----`, ends the frontmatter for some agents, while others read on to the next rule in the text.",
+    "Without it nothing marks where the keys end and the instructions begin. A line that only starts with `---`, such as `----`, ends the frontmatter for some agents, while others continue to the next `---` line.",
   *skill({ file, frontmatter: { fault, inexactCloser } }) {
     if (inexactCloser) {
       const line = file.text.slice(inexactCloser.start, inexactCloser.end);

@@ -38,7 +38,7 @@ export const rule: Rule = {
       yield {
         span: link,
         message: `\`#${fragment}\` matches no heading in ${written === "" ? "this file" : `\`${written}\``}.`,
-        help: hint ?? "Correct the link, or add the heading.",
+        help: hint ?? "Fix the link, or add the heading.",
       };
     }
   },
@@ -68,5 +68,5 @@ function suggest(fragment: string, { file, anchors }: MarkdownDocument): string 
   }
   const match =
     nearest(fragment, anchors) ?? [...anchors].find((anchor) => anchor.startsWith(`${fragment}-`));
-  return match && `Did you mean \`#${match}\`? Correct the link, or add the heading.`;
+  return match && `Did you mean \`#${match}\`? Fix the link, or add the heading.`;
 }

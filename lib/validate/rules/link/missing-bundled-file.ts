@@ -24,7 +24,7 @@ export const rule: Rule = {
   severity: "warning",
   summary: "The text tells the agent to open or run a bundled file that is not there.",
   reason:
-    "A path in backticks is an instruction just as a link is, and the agent fails or improvises when the file is missing. Only paths into the skill's own folders count, such as `scripts/`, `references/` or `{baseDir}/`. Examples, files that the skill writes, files of the user's project or of another skill, and code blocks are left alone.",
+    "A path in backticks is an instruction just as a link is, and the agent fails or improvises when the file is missing. Only paths into the skill's own folders count, such as `scripts/`, `references/` or `{baseDir}/`. Examples, files that the skill writes, files of the user's project or of another skill, and code blocks are not reported.",
   *page(page, { collection }) {
     const { skill, document } = page;
     let written: Set<string> | undefined;
@@ -41,7 +41,7 @@ export const rule: Rule = {
       yield {
         span: file,
         message: `\`${file.written}\` is not in the skill.`,
-        help: `${hint}Add the file, or correct the path.`,
+        help: `${hint}Add the file, or fix the path.`,
       };
     }
   },

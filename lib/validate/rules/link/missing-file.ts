@@ -10,19 +10,19 @@ export const rule: Rule = {
   severity: "error",
   summary: "A link, image or definition points at a file that does not exist.",
   reason:
-    "The agent follows the link, finds nothing, and goes on without what it was told to read. Letter case must match, because a link that works on macOS or Windows can fail on Linux. Links in code, placeholders such as `[text](url)`, and links in templates or quoted examples of text to be written elsewhere are not checked.",
+    "The agent follows the link, finds nothing, and continues without what it was told to read. Letter case must match, because a link that works on macOS or Windows can fail on Linux. Links in code, placeholders such as `[text](url)`, and links in templates or quoted examples of text to be written elsewhere are not checked.",
   *page(page, { collection }) {
     const { document } = page;
     for (const { link, lookup, written } of meantLinks(page, (target) => target.lookup?.found === false)) {
       if (!lookup || lookup.found) continue;
       if (lookup.otherCase) {
         const actual = relativePosix(dirname(document.file.path), lookup.otherCase);
-        const message = `\`${written}\` differs in letter case from \`${actual}\`, so the link is dead on Linux.`;
+        const message = `\`${written}\` differs in letter case from \`${actual}\`, so the link is broken on Linux.`;
         yield { span: link, message, help: `Write \`${actual}\`, or rename \`${basename(actual)}\`.` };
       } else {
         const hint = didYouMean(lookup.name, collection.disk.list(lookup.folder).keys());
         const message = `The link points at \`${written}\`, which does not exist.`;
-        yield { span: link, message, help: `${hint}Add the file, or correct the link.` };
+        yield { span: link, message, help: `${hint}Add the file, or fix the link.` };
       }
     }
   },

@@ -19,7 +19,7 @@ export const rule: Rule = {
   severity: "warning",
   summary: "A link leaves the skill's folder.",
   reason:
-    "Installers and upload forms take one skill's folder, so a link that works in the repository is dead once installed. That holds for links to sibling skills, which may not be installed, and for absolute paths. A link into a crew's own `references/` is fine, since packaging bundles it.",
+    "Installers and upload forms take one skill's folder, so a link that works in the repository is broken once installed. That applies to links to sibling skills, which may not be installed, and for absolute paths. A link into a crew's own `references/` is fine, since packaging bundles it.",
   *page(page, { collection }) {
     for (const { link, written, place, lookup } of meantLinks(page, leaves)) {
       if (place === "absolute") {
@@ -37,7 +37,7 @@ export const rule: Rule = {
       const advice = isSkill ? "Name the other skill instead of linking it" : "Move the file into the skill";
       yield {
         span: link,
-        message: `\`${written}\` is outside the skill, so the link dies when only the skill's folder is installed.`,
+        message: `\`${written}\` is outside the skill, so the link breaks when only the skill's folder is installed.`,
         help: `${advice}, or ship with \`crewloop pack\` or \`crewloop install\`, which bundle the target.`,
       };
     }

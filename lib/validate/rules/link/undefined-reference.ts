@@ -15,7 +15,7 @@ export const rule: Rule = {
   severity: "warning",
   summary: "A reference-style link has no definition.",
   reason:
-    "`[text][label]` gets its address from a `[label]: address` line. Without one there is nothing to follow. Brackets that index an array, list characters or mark blanks to fill in are left alone.",
+    "`[text][label]` gets its address from a `[label]: address` line. Without one there is nothing to follow. Brackets that index an array, list characters or mark blanks to fill in are not reported.",
   *page(page) {
     const { document } = page;
     const { text } = document.file;

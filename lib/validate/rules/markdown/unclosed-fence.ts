@@ -7,7 +7,7 @@ export const rule: Rule = {
   severity: "warning",
   summary: "A code fence is still open at the end of the file.",
   reason:
-    "Everything after it reads as code, so instructions look like an example and links go unchecked. The usual cause lies further up: a fenced example that holds another fence of the same length ends early, and every fence after it swaps its role.",
+    "Everything after it reads as code, so instructions look like an example and links go unchecked. The usual cause is earlier in the file: a fenced example that contains another fence of the same length ends early, and every fence after it swaps its role.",
   *page({ document }) {
     const { file, unclosedFence } = document;
     if (!unclosedFence) return;
@@ -17,7 +17,7 @@ export const rule: Rule = {
       span: { start, end: start + 3 },
       message: "This fence opens a code block that is never closed.",
       help: cause
-        ? `The block on line ${file.position(cause.start).line} holds another fence, which ends it early. Give the outer block longer fences.`
+        ? `The block on line ${file.position(cause.start).line} contains another fence, which ends it early. Give the outer block longer fences.`
         : "Close it with a fence at least as long, or remove it.",
     };
   },

@@ -4,14 +4,14 @@ import type { Rule } from "../../rule.ts";
 export const rule: Rule = {
   id: "portability/angle-brackets",
   severity: "warning",
-  summary: "The description holds `<` or `>`.",
+  summary: "The description contains `<` or `>`.",
   reason:
     "Claude's skill upload refuses both characters there. Skills that are installed as folders are not affected.",
   *skill({ description, frontmatter }, { agents }) {
     if (!/[<>]/.test(description) || !agents.some(({ id }) => id === "claude")) return;
     yield {
       span: frontmatter.locate(["description"]).value,
-      message: "The description holds an angle bracket, so Claude's skill upload refuses the skill.",
+      message: "The description contains an angle bracket, so Claude's skill upload refuses the skill.",
       help: "Say it in words, or use square brackets.",
     };
   },

@@ -14,7 +14,7 @@ export const rule: Rule = {
   severity: "warning",
   summary: "An agent that you named shows the model only the start of a valid description.",
   reason:
-    "Triggers usually come last in a description, and those past the cut never reach the model. The skill is valid and still loads, so this is reported only for agents named with `--agent` or in the config file.",
+    "Triggers usually come last in a description, and those after the limit never reach the model. The skill is valid and still loads, so this is reported only for agents named with `--agent` or in the config file.",
   *skill({ description, frontmatter }, { agents }) {
     if (agents.length === AGENT_IDS.length) return;
     if (

@@ -10,7 +10,7 @@ export const rule: Rule = {
   severity: "info",
   summary: "A source `skills` folder keeps skills in groups, or inside other skills.",
   reason:
-    "That is a fine way to order a repository, as long as installing flattens it. Copied or linked as it is, the deeper skills are missing in agents that look only one level down. It is mentioned once for each folder.",
+    "That is a fine way to organise a repository, as long as installing flattens it. Copied or linked as it is, the deeper skills are missing in agents that look only one level down. It is mentioned once for each folder.",
   *collection({ collection, agents, show }) {
     const shallow = agents.filter(({ loading }) => loading.drops.includes("nested")).map(({ name }) => name);
     for (const [setFolder, skills] of groupBySkillSet(collection.skills)) {

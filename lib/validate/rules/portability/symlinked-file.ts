@@ -9,7 +9,7 @@ export const rule: Rule = {
   severity: "warning",
   summary: "A SKILL.md is itself a symlink.",
   reason:
-    "Every agent follows a symlinked folder, but not every agent follows a symlinked file. In the folder of an agent that does, it is let through.",
+    "Every agent follows a symlinked folder, but not every agent follows a symlinked file. In the folder of an agent that does, it is allowed.",
   *skill({ location }, { agents }) {
     if (!location) return;
     for (const path of location.isSymlink ? [location.path, ...location.aliases] : location.aliases) {

@@ -7,7 +7,7 @@ import { inShippedFiles } from "../../shipped/check.ts";
 export function credentialsIn({ text }: SourceFile): Problem[] {
   return findCredentials(text).map(({ kind, ...span }) => ({
     span,
-    message: `This has the form of a real ${kind}.`,
+    message: `This looks like a real ${kind}.`,
     help: "Read it from an environment variable, or list its file in .gitignore. If it was ever committed or shared, revoke it. If it is made up, put EXAMPLE in it, or add the comment `crewloop-disable-file security/credential` outside any code block.",
   }));
 }
@@ -15,7 +15,7 @@ export function credentialsIn({ text }: SourceFile): Problem[] {
 export const rule: Rule = {
   id: "security/credential",
   severity: "error",
-  summary: "A file that ships with the skill holds a credential.",
+  summary: "A file that ships with the skill contains a credential.",
   reason:
     "A skill is copied to everyone who installs it, so `pack`, `install` and the site refuse one with this finding. Reported are private keys, tokens in a provider's own format, random passwords in URLs, and random values under the keys of a token file, such as `refresh_token`. The last two are not reported in a code block below a label such as `Example:`. Compressed files are not opened. Not reported are placeholders, keys whose characters run in sequence, lines that start with `Example:`, things that merely look like a password, and files that are never shipped, such as `.env` or whatever git ignores.",
   ...inShippedFiles(credentialsIn),

@@ -16,9 +16,9 @@ const UNSPACED = /[\u0e00-\u109f\u1780-\u18af]/;
 export const rule: Rule = {
   id: "security/hidden-character",
   severity: "warning",
-  summary: "The text or a script holds invisible or direction-changing characters.",
+  summary: "The text or a script contains invisible or direction-changing characters.",
   reason:
-    "A model reads what a reviewer cannot see. Tag characters can spell out whole instructions, and direction overrides show text in another order than it is read. Joiners in emoji, and the joiners and marks that Arabic, Persian, Hebrew and Indic text needs, are let through.",
+    "A model reads what a reviewer cannot see. Tag characters can spell out whole instructions, and direction overrides show text in another order than it is read. Joiners in emoji, and the joiners and marks that Arabic, Persian, Hebrew and Indic text needs, are allowed.",
   ...inTextAndScripts(function* ({ text, start: textStart }) {
     const search = new RegExp(HIDDEN);
     search.lastIndex = textStart;
@@ -34,7 +34,7 @@ export const rule: Rule = {
       const names = [...new Set(characters)].slice(0, 3).map(codePointName).join(", ");
       yield {
         span: { start, end },
-        message: `The line holds ${count(characters.length, kind)} (${names}${new Set(characters).size > 3 ? ", …" : ""}).`,
+        message: `The line contains ${count(characters.length, kind)} (${names}${new Set(characters).size > 3 ? ", …" : ""}).`,
         help: "Remove what is hidden on this line. If it is needed, write it as an escape.",
       };
       // One finding for each line is enough.

@@ -47,7 +47,7 @@ export const rule: Rule = {
       if (isWarnedAgainst(text, span)) continue;
       yield {
         span,
-        message: "This runs whatever the server sends, unseen.",
+        message: "This command runs a downloaded script without verifying it.",
         help: "Install from a package manager, or download a fixed version and verify its checksum before running it.",
       };
     }

@@ -12,7 +12,7 @@ export const rule: Rule = {
   severity: "error",
   summary: "`name`, `description` or `compatibility` is outside the length that the specification allows.",
   reason:
-    "The limits are 64, 1,024 and 500 characters, and `compatibility` may not be empty. Characters are Unicode code points, not bytes, so every script gets the same room.",
+    "The limits are 64, 1,024 and 500 characters, and `compatibility` may not be empty. Characters are Unicode code points, not bytes, so the limit is the same in every language.",
   *skill({ frontmatter, fields }, { agents }) {
     for (const { keyword, path } of frontmatter.violations) {
       const [key = ""] = path;

@@ -8,7 +8,7 @@ export const rule: Rule = {
   strictSeverity: "error",
   summary: "A value under `metadata` is not text.",
   reason:
-    "The specification allows only text there. No agent that was tried minds a number or a list, but `version: 1.10` is read as 1.1.",
+    "The specification allows only text there. Every tested agent accepts a number or a list, but `version: 1.10` is read as 1.1.",
   *skill(skill) {
     for (const violation of wrongTypes(skill)) {
       if (violation.path[0] !== "metadata" || violation.path.length === 1) continue;

@@ -7,7 +7,7 @@ export const rule: Rule = {
   severity: "error",
   summary: "`name` differs from the skill's folder.",
   reason:
-    "The specification requires them to match. Claude Code lists such a skill under its folder and other agents under its name, so no hand-off can name it for both. A skill at the top of its own repository is let through, since whoever clones it chooses that folder.",
+    "The specification requires them to match. Claude Code lists such a skill under its folder and other agents under its name, so no hand-off can name it for both. A skill at the top of its own repository is allowed, since whoever clones it chooses that folder.",
   *skill({ frontmatter, fields, dir, location }, { collection }) {
     const [name, folder] = [fields.name?.trim(), basename(dir)];
     if (!location || !name || name === folder || name.normalize("NFKC") === folder.normalize("NFKC")) return;

@@ -15,7 +15,7 @@ const NAME_CHECKS: { label: string; test(name: string): boolean; quirk?: Quirk }
 export const rule: Rule = {
   id: "spec/name-format",
   severity: "error",
-  summary: "`name` has more than lowercase letters, digits and single hyphens.",
+  summary: "`name` has characters other than lowercase letters, digits and single hyphens.",
   reason:
     "The name becomes a folder, a command and an id. Letters of any script are allowed, as in the specification's reference validator.",
   *skill({ frontmatter, fields: { name } }) {
@@ -24,7 +24,7 @@ export const rule: Rule = {
     const suggestion = toSkillName(name);
     yield {
       span: frontmatter.locate(["name"]).value,
-      message: `The name \`${name}\` has ${list(flaws.map(({ label }) => label)) || "a character that is no letter, digit or hyphen"}.`,
+      message: `The name \`${name}\` has ${list(flaws.map(({ label }) => label)) || "a character that is not a letter, digit or hyphen"}.`,
       help: `Use lowercase letters, digits and single hyphens${suggestion ? `, as in \`${suggestion}\`` : ""}.`,
       quirks: flaws.flatMap(({ quirk }) => quirk ?? []),
     };
