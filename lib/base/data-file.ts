@@ -28,7 +28,8 @@ export function readDataFile<T>(path: string, check: SchemaCheck<T>): DataFile<T
       { message: `The file ${file.fault.reason}.`, help: "Check the path, and save the file as UTF-8." },
     ]);
   if (errors.length > 0) {
-    const help = "Indent with spaces, set each key once, and put quotes around values that contain punctuation.";
+    const help =
+      "Indent with spaces, set each key once, and put quotes around values that contain punctuation.";
     return broken(
       errors.map(({ span, message }) => ({ span, message: `The file is not valid YAML: ${message}.`, help })),
     );

@@ -20,11 +20,7 @@ test.each([
   ["unquoted-colon", "error frontmatter/syntax:3", /`: `.*Kimi Code, Pi, Copilot CLI and Amp drop the skill/],
   ["hash-cuts-description", "warning frontmatter/cut-by-comment:3", /only "Posts the list to the"/],
   ["utf8-bom", "warning portability/bom:1", /Codex drops the skill/],
-  [
-    "comment-before-frontmatter",
-    "error frontmatter/misplaced:1",
-    /was found on line 2, but must come first/,
-  ],
+  ["comment-before-frontmatter", "error frontmatter/misplaced:1", /was found on line 2, but must come first/],
   ["duplicate-key", "error frontmatter/duplicate-key:5", /line 4/],
   ["script-frontmatter", "error frontmatter/not-yaml:1", /must be YAML/],
   ["description-1025", "error spec/length:3", /1025 characters.*1024/],

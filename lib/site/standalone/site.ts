@@ -110,6 +110,5 @@ async function runDocusaurus(site: string, args: string[], stdout: "ignore" | "i
   // Docusaurus ends with status 0 when it is interrupted, however little it has built.
   if (child.killed && args[0] === "build")
     throw new CrewLoopError("The build was interrupted.", "Nothing was written. Run it again.");
-  if (status !== 0 && !child.killed)
-    throw new CrewLoopError("Docusaurus failed.", "See its error above.");
+  if (status !== 0 && !child.killed) throw new CrewLoopError("Docusaurus failed.", "See its error above.");
 }
