@@ -32,8 +32,8 @@ function outcomes(tree) {
       [...run(kit, "validate").matchAll(/(\S+:\d+):\d+ +error +security\/credential/g)]
         .map((hit) => hit[1])
         .join() || undefined,
-    pack: /(\S+:\d+) This has the form/.exec(run(kit, "pack"))?.[1],
-    install: /(\S+:\d+): This has the form/.exec(run(project, ...install))?.[1],
+    pack: /(\S+:\d+) This looks like a real/.exec(run(kit, "pack"))?.[1],
+    install: /(\S+:\d+): This looks like a real/.exec(run(project, ...install))?.[1],
     site: /at (\S+)\.$/.exec(selectSkills(loadProject(kit), kit).leftOut[0]?.reason)?.[1],
     shipped: [join(kit, "packed/sort.skill"), join(project, ".claude/skills/sort")].map(existsSync),
   };

@@ -57,7 +57,7 @@ test("a folder's own template is used", () => {
 
 test.each([
   [["My Skill"], /as in "my-skill"/],
-  [["../outside"], /cannot be a skill's name/],
+  [["../outside"], /is not a valid skill name/],
   [["cook"], /already exists/],
   [["done", "--kind", "supporting"], /No role can be named done/],
   [["baker", "--invoked-by", "cok"], /Did you mean `cook`/],

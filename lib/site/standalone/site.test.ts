@@ -28,7 +28,7 @@ test("a new build replaces the old one and keeps what others added", () => {
   writeTree(out, { CNAME: "example.com" });
   replaceSite(out, tempTree({ "index.html": "new" }));
   expect(readdirSync(out).sort()).toEqual([".crewloop-site.json", ".git", "CNAME", "index.html"]);
-  expect(() => replaceSite(out, tempTree({ "index.html": "newer", CNAME: "" }))).toThrow("holds CNAME");
+  expect(() => replaceSite(out, tempTree({ "index.html": "newer", CNAME: "" }))).toThrow("contains CNAME");
   expect(readFileSync(join(out, "index.html"), "utf8")).toBe("new");
 });
 
