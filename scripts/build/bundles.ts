@@ -6,7 +6,7 @@ import { writeFileAtomic } from "../../lib/base/write-file.ts";
 import { LOGO_SVG } from "../../lib/site/look/config.ts";
 import { sourceFiles } from "./sources.ts";
 
-/** A dynamic import of a command becomes a `require` of that command's own bundle. */
+/** A dynamic import of a command becomes a `require` of that command's file in `dist/cli`. */
 const separateCommands: Plugin = {
   name: "separate-commands",
   setup(bundler) {
@@ -46,6 +46,34 @@ const ES_MODULE: BuildOptions = {
   banner: {
     js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
   },
+};
+
+/**
+ * Commands that must start fastest, that need few libraries, or that alone need a large one. The others mostly
+ * need the same libraries, so they share a bundle, in which only the command that is asked for is evaluated.
+ */
+const OWN_BUNDLE = [
+  "validate",
+  "craft-files",
+  "routine",
+  "workspace",
+  "workspace-assign",
+  "dashboard",
+  "graph-svg",
+  "mcp",
+];
+
+const SHARED_COMMANDS = sourceFiles("lib/cli/commands", /\.ts$/)
+  .map((path) => basename(path, ".ts"))
+  .filter((name) => !OWN_BUNDLE.includes(name));
+
+const SHARED_BUNDLE: BuildOptions = {
+  ...COMMONJS,
+  stdin: {
+    contents: SHARED_COMMANDS.map((name) => `exports["${name}"] = () => require("./${name}.ts");`).join("\n"),
+    resolveDir: "lib/cli/commands",
+  },
+  outfile: "dist/cli/shared.cjs",
 };
 
 const COMPONENTS = sourceFiles("lib/site/theme/CrewLoop", /\.tsx$/).map((path) => basename(path, ".tsx"));
@@ -93,10 +121,11 @@ const DASHBOARD_PAGE: BuildOptions = {
 
 /** Builds everything that runs from `dist`, and gives the source files that went into it. */
 export async function bundleAll(): Promise<string[]> {
-  const commands = sourceFiles("lib/cli/commands", /\.ts$/);
+  const commands = OWN_BUNDLE.map((name) => `lib/cli/commands/${name}.ts`);
   const bundles: BuildOptions[] = [
     { ...COMMONJS, entryPoints: ["lib/cli/main.ts", "lib/cli/cli.ts"], outdir: "dist/cli" },
     { ...COMMONJS, entryPoints: commands, entryNames: "[name]", outdir: "dist/cli" },
+    SHARED_BUNDLE,
     { ...COMMONJS, entryPoints: ["lib/guard/hook.ts"], outdir: "dist/hook", minifyIdentifiers: true },
     { ...ES_MODULE, entryPoints: ["lib/index.ts", "lib/remark.ts"], splitting: true, outdir: "dist/library" },
     { format: "esm", entryPoints: ["lib/team/tools/pi.ts"], outdir: "dist/kit" },
@@ -113,6 +142,8 @@ export async function bundleAll(): Promise<string[]> {
   const results = await Promise.all(
     bundles.map((options) => build({ ...COMMON, ...options, metafile: true })),
   );
+  for (const name of SHARED_COMMANDS)
+    writeFileAtomic(`dist/cli/${name}.cjs`, `module.exports = require("./shared.cjs")["${name}"]();\n`);
   for (const name of COMPONENTS)
     writeFileAtomic(
       `${THEME.outdir}/theme/CrewLoop/${name}.js`,
