@@ -49,6 +49,7 @@ jobs:
     environment: npm
     permissions:
       contents: read
+      # npm exchanges this job's identity for a short-lived token, so none is stored.
       id-token: write
     steps:
       - uses: actions/checkout@v7
@@ -56,17 +57,17 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-node@v7
         with:
+          # Trusted publishing needs npm 11.5.1 or later, which Node 24 brings.
           node-version: 24
           registry-url: https://registry.npmjs.org
           package-manager-cache: false
-      - run: npm ci
-      - name: Pack, naming the repository as provenance requires
+      # Any script in this job could publish, so those of dependencies do not run.
+      - run: npm ci --ignore-scripts
+      - name: Pack, naming the repository as trusted publishing requires
         run: |
           npm pkg set repository.type=git "repository.url=git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git"
           npm pack
       - name: Publish
         run: |
           channel="$(node --print 'require("./package.json").version.includes("-") ? "next" : "latest"')"
-          npm publish ./*.tgz --provenance --access public --tag "$channel"
-        env:
-          NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}
+          npm publish ./*.tgz --access public --tag "$channel"
