@@ -12,8 +12,9 @@ import { hookCommand } from "./command.ts";
 type Reply = { status: number | null; stdout: string };
 type Start = (machine: Machine, command: string, payload: string) => Reply;
 
-const PWSH = findProgram(["pwsh"]);
-const SHELLS = ["sh", "bash", "zsh"].flatMap((name) => findProgram([name]) ?? []);
+/** The tests of a shell that is not installed are reported as skipped. `.ci/run` installs them all. */
+const pathOf = (shell: string): string => findProgram([shell]) ?? "";
+const PWSH = pathOf("pwsh");
 
 function run(machine: Machine, [program = "", ...args]: string[], input = ""): Reply {
   const env = { ...machine.env, POWERSHELL_TELEMETRY_OPTOUT: "1", POWERSHELL_UPDATECHECK: "Off" };
@@ -32,7 +33,7 @@ const asHereDocument =
     run(machine, [shell, "-c", `${command} <<'CURSOR_HOOK_EOF'\n${payload}\nCURSOR_HOOK_EOF`]);
 
 const asHereString: Start = (machine, command, payload) =>
-  run(machine, [PWSH as string, "-NoProfile", "-Command", `@'\n${payload}\n'@ | & ${command}`]);
+  run(machine, [PWSH, "-NoProfile", "-Command", `@'\n${payload}\n'@ | & ${command}`]);
 
 /** A model of `cmd /c` with each `"` escaped: quotes hide `||` from cmd, and reach the program as text that holds no word together. */
 const withLiteralQuotes: Start = (machine, command, payload) => {
@@ -114,8 +115,10 @@ describe("Cursor", () => {
     ["claude", "user", "PreToolUse"],
   ];
 
-  describe.each(SHELLS)("in %s", (shell) => {
-    test.each(HOOKS)(
+  describe.each(["sh", "bash", "zsh"])("in %s", (name) => {
+    const shell = pathOf(name);
+
+    test.runIf(shell).each(HOOKS)(
       "is guarded by the hook of %s in %s scope, and free without CrewLoop",
       (id, scope, event) => {
         for (const start of [asHereDocument(shell), onStdin(shell)]) {
@@ -128,7 +131,7 @@ describe("Cursor", () => {
       },
     );
 
-    test("is guarded once the Node that installed the hooks has gone", () => {
+    test.runIf(shell)("is guarded once the Node that installed the hooks has gone", () => {
       const machine = installed("cursor", "user");
       const command = commandsOf(machine, "cursor", "user").preToolUse.replace(
         process.execPath,
@@ -164,10 +167,8 @@ describe("Cursor", () => {
 describe("where quotes may be passed on as text,", () => {
   const STARTS: [string, Start][] = [
     ["cmd", withLiteralQuotes],
-    ...SHELLS.filter((shell) => !shell.endsWith("zsh")).map((shell): [string, Start] => [
-      shell,
-      onStdin(shell),
-    ]),
+    ["sh", onStdin(pathOf("sh"))],
+    ["bash", onStdin(pathOf("bash"))],
   ];
 
   function userCommandOnWindows(id: string): string {
@@ -184,18 +185,22 @@ describe("where quotes may be passed on as text,", () => {
       expect(tryCommit(machine, id, start, commandsOf(machine, id, "project").PreToolUse)).toEqual(REFUSED);
     });
 
-    // Under cmd, the reply without Node comes from PowerShell.
-    const MISSING = ["home/.crewloop", ...(name !== "cmd" || PWSH ? ["bin/node"] : [])];
-
-    test.each(MISSING)("AGY gets JSON for every event without %s", (missing) => {
-      const machine = installed("agy", "project");
-      const { Stop, PreToolUse, PostToolUse, PreInvocation } = commandsOf(machine, "agy", "project");
-      remove(machine, missing);
-      if (PWSH && name === "cmd") symlinkSync(PWSH, machine.path("bin/powershell"));
-      expect(
-        [PreToolUse, PostToolUse, PreInvocation, Stop].map((command) => start(machine, command, "")),
-      ).toEqual(['{"decision":"ask"}', "{}", "{}", "{}"].map((stdout) => ({ status: 0, stdout })));
-    });
+    test.for(["home/.crewloop", "bin/node"])(
+      "AGY gets JSON for every event without %s",
+      (missing, { skip }) => {
+        skip(
+          name === "cmd" && missing === "bin/node" && !PWSH,
+          "PowerShell gives this reply, and is not installed",
+        );
+        const machine = installed("agy", "project");
+        const { Stop, PreToolUse, PostToolUse, PreInvocation } = commandsOf(machine, "agy", "project");
+        remove(machine, missing);
+        if (PWSH && name === "cmd") symlinkSync(PWSH, machine.path("bin/powershell"));
+        expect(
+          [PreToolUse, PostToolUse, PreInvocation, Stop].map((command) => start(machine, command, "")),
+        ).toEqual(['{"decision":"ask"}', "{}", "{}", "{}"].map((stdout) => ({ status: 0, stdout })));
+      },
+    );
   });
 
   test("the user's hook guards AGY on Windows", () => {
