@@ -1,16 +1,15 @@
-import { lstatSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, join } from "node:path";
-import { pathToFileURL } from "node:url";
-import { describe, expect, inject, test } from "vitest";
+import { beforeAll, describe, expect, inject, test } from "vitest";
 import { writeTree } from "./base/file-tree.ts";
 import { packageRoot } from "./base/package.ts";
 import { tempTree } from "./testing/cli.ts";
 import { installInto, runAsUser } from "./testing/package.ts";
 
-const { tarball, project } = inject("packed");
+const { tarball, project, scratch } = inject("packed");
 
-// The broken link can only be found by the native Markdown parser, which is installed and not bundled.
+// The broken link can only be found by parsing the Markdown.
 const COLLECTION = {
   "skills/sort/SKILL.md": "---\nname: sort\ndescription: Use when: a shelf is untidy\n---\n",
   "skills/count/SKILL.md": "---\nname: count\ndescription: Counts stock.\n---\n\nSee [the list](list.md).\n",
@@ -35,9 +34,11 @@ const rules = report.findings.map(({ rule }) => rule);
 console.log(JSON.stringify({ rules, names, severity, isExplained, title: schema.title }));
 `;
 
-function expectToValidate(cwd, command) {
+const CREWLOOP = ["npx", "--no", "--", "crewloop"];
+
+function expectToValidate(cwd) {
   const args = ["validate", tempTree(COLLECTION), "--format", "json"];
-  expect(JSON.parse(runAsUser(cwd, [...command, ...args], 1))).toMatchObject({
+  expect(JSON.parse(runAsUser(cwd, [...CREWLOOP, ...args], 1))).toMatchObject({
     skills: 2,
     findings: [
       { rule: "link/missing-file", line: 6 },
@@ -46,38 +47,31 @@ function expectToValidate(cwd, command) {
   });
 }
 
-/** Installs under a prefix of its own, and gives the command's path. */
-function installGlobally(...args) {
-  const prefix = tempTree();
-  runAsUser(prefix, ["npm", "install", "--global", "--prefer-offline", "--prefix", prefix, ...args]);
-  return join(prefix, process.platform === "win32" ? "crewloop.cmd" : "bin/crewloop");
+function expectLibraryToWork(installedIn) {
+  const folder = join(installedIn, "consumer");
+  const compilerOptions = { strict: true, skipLibCheck: false, module: "nodenext", types: [] };
+  writeTree(folder, {
+    ...COLLECTION,
+    "main.ts": CONSUMER,
+    "tsconfig.json": JSON.stringify({ compilerOptions, files: ["main.ts"] }),
+  });
+  runAsUser(folder, [process.execPath, join(packageRoot, "node_modules/typescript/bin/tsc")]);
+  expect(JSON.parse(runAsUser(folder, [process.execPath, "main.js"]))).toEqual({
+    rules: ["link/missing-file", "frontmatter/syntax"],
+    names: ["count", "sort"],
+    severity: "error",
+    isExplained: true,
+    title: "SkillFields",
+  });
 }
 
 describe("installed from its tarball", () => {
   test("the command validates a collection", () => {
-    expectToValidate(project, ["npx", "--no", "--", "crewloop"]);
-  });
-
-  test("the command also works from a global install", () => {
-    expectToValidate(tempTree(), [installGlobally(tarball)]);
+    expectToValidate(project);
   });
 
   test("a strict TypeScript consumer compiles against the library, and runs", () => {
-    const folder = join(project, "consumer");
-    const compilerOptions = { strict: true, skipLibCheck: false, module: "nodenext", types: [] };
-    writeTree(folder, {
-      ...COLLECTION,
-      "main.ts": CONSUMER,
-      "tsconfig.json": JSON.stringify({ compilerOptions, files: ["main.ts"] }),
-    });
-    runAsUser(folder, [process.execPath, join(packageRoot, "node_modules/typescript/bin/tsc")]);
-    expect(JSON.parse(runAsUser(folder, [process.execPath, "main.js"]))).toEqual({
-      rules: ["link/missing-file", "frontmatter/syntax"],
-      names: ["count", "sort"],
-      severity: "error",
-      isExplained: true,
-      title: "SkillFields",
-    });
+    expectLibraryToWork(project);
   });
 
   test("every schema resolves as crewloop/schemas/NAME.json", () => {
@@ -108,33 +102,33 @@ describe("installed from its tarball", () => {
   });
 });
 
-/** The URL of a repository of the files as they are now, committed or not. */
-function snapshotUrl() {
-  const repository = tempTree();
-  const identity = [
-    "-c",
-    "user.name=test",
-    "-c",
-    "user.email=test@example.com",
-    "-c",
-    "commit.gpgsign=false",
-  ];
-  const git = (...args) =>
-    runAsUser(packageRoot, ["git", `--git-dir=${repository}`, "--work-tree=.", ...identity, ...args]);
-  runAsUser(repository, ["git", "init", "--bare"]);
-  git("add", "--all");
-  git("commit", "--no-verify", "--message", "Snapshot");
-  return `git+${pathToFileURL(repository)}`;
-}
-
-describe("installed from a git URL", () => {
-  test("it builds itself, and the command validates a collection", () => {
-    expectToValidate(installInto(tempTree(), snapshotUrl()), ["npx", "--no", "--", "crewloop"]);
+describe("installed with --omit=optional", () => {
+  const folder = join(scratch, "without-optional");
+  beforeAll(() => {
+    installInto(folder, "--omit=optional", tarball);
+    expect(existsSync(join(project, "node_modules/satteri"))).toBe(true);
+    expect(existsSync(join(folder, "node_modules/satteri"))).toBe(false);
   });
 
-  test("a global install asks for --install-links, and works with it", () => {
-    const url = snapshotUrl();
-    expect(() => installGlobally(url)).toThrow("add --install-links");
-    expectToValidate(tempTree(), [installGlobally("--install-links", url)]);
+  test("the command validates a collection", () => {
+    expectToValidate(folder);
+  });
+
+  test("pack writes the same files as with satteri", () => {
+    const pack = (cwd) => {
+      const out = join(tempTree(), "out");
+      runAsUser(cwd, [...CREWLOOP, "pack", join(packageRoot, "skills"), "--out", out]);
+      const files = readdirSync(out, { recursive: true }).filter((path) =>
+        lstatSync(join(out, path)).isFile(),
+      );
+      return Object.fromEntries(files.map((path) => [path, readFileSync(join(out, path), "latin1")]));
+    };
+    const files = pack(folder);
+    expect(Object.keys(files)).toContainEqual(expect.stringMatching(/reviewer.SKILL\.md$/));
+    expect(files).toEqual(pack(project));
+  });
+
+  test("the library validates a collection", () => {
+    expectLibraryToWork(folder);
   });
 });

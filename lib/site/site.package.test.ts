@@ -6,18 +6,24 @@ import { writeTree } from "../base/file-tree.ts";
 import { packageRoot } from "../base/package.ts";
 import { launchBrowser, openPage } from "../testing/browser.ts";
 import { tempTree } from "../testing/cli.ts";
-import { installInto, runAsUser } from "../testing/package.ts";
+import { installInto, pathWithNpm, runAsUser } from "../testing/package.ts";
 import { hydrated, serveFolder } from "../testing/site.ts";
 import { kitchen } from "../validate/crew-example.ts";
 
 const { tarball, project } = inject("packed");
-const QUIET_NPM = { npm_config_audit: "false", npm_config_fund: "false", npm_config_prefer_offline: "true" };
+const QUIET_NPM = {
+  npm_config_audit: "false",
+  npm_config_fund: "false",
+  npm_config_prefer_offline: "true",
+  npm_config_loglevel: "error",
+};
 
 /** Builds a site with no Docusaurus at hand, runs the command that this prints, and builds again. */
-function buildAfterInstalling(crewloop, cwd) {
+function buildAfterInstalling(crewloop, cwd, PATH = process.env.PATH) {
   const env = {
     ...process.env,
     ...QUIET_NPM,
+    PATH,
     NODE_ENV: undefined,
     CREWLOOP_HOME: join(tempTree(), "my home"),
   };
@@ -48,7 +54,9 @@ const hostConfig = (isFaster, plugin) => `{
 
 test("installed in a project, it builds by the command and as a plugin in each kind of host", async () => {
   const folder = installInto(tempTree(kitchen()), tarball);
-  expect(buildAfterInstalling("npx --no crewloop", folder)).toMatch(/^npm install --save-dev /);
+  expect(buildAfterInstalling("npx --no crewloop", folder, pathWithNpm(12))).toMatch(
+    /^npm install --save-dev /,
+  );
 
   const browser = await launchBrowser();
   onTestFinished(() => browser.close());

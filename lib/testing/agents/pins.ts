@@ -9,6 +9,8 @@ export interface Pin {
 /** Several of the tools need Node 24, while the project itself runs on Node 20. */
 export const NODE_VERSION = "24.16.0";
 
+export const PRE_COMMIT_VERSION = "4.7.0";
+
 /** Naming the package that holds the binary spares us the install script that would choose it. */
 const native = (name: string): string => `${name}-${process.platform}-${process.arch}`;
 
@@ -25,6 +27,9 @@ export const PINS = {
   amp: { package: native("@ampcode/cli"), version: "0.0.1790142911-g7618fb", executable: "amp" },
   skills: { package: "skills", version: "1.7.4", executable: "bin/cli.mjs" },
   "skill-check": { package: "skill-check", version: "1.2.0", executable: "bin/skill-check.js" },
+  npm10: { package: "npm", version: "10.9.11", executable: "bin/npm-cli.js" },
+  npm11: { package: "npm", version: "11.21.3", executable: "bin/npm-cli.js" },
+  npm12: { package: "npm", version: "12.2.3", executable: "bin/npm-cli.js" },
 } satisfies Record<string, Pin>;
 
 export type ToolName = keyof typeof PINS;

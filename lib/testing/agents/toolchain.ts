@@ -4,7 +4,14 @@ import { homedir } from "node:os";
 import { basename, delimiter, dirname, join } from "node:path";
 import spawn from "cross-spawn";
 import { CrewLoopError, systemCode } from "../../base/errors.ts";
-import { type FileName, NODE_VERSION, PINNED_FILES, PINS, type ToolName } from "./pins.ts";
+import {
+  type FileName,
+  NODE_VERSION,
+  PINNED_FILES,
+  PINS,
+  PRE_COMMIT_VERSION,
+  type ToolName,
+} from "./pins.ts";
 
 /** Outside the checkout, so that clones share it and `npm ci` leaves it alone. */
 export const CACHE: string = join(
@@ -39,17 +46,28 @@ function run(program: string, args: string[], help: string, options: SpawnSyncOp
   if (status !== 0) throw new CrewLoopError(`${program} ${args.join(" ")} failed:\n${error ?? stderr}`, help);
 }
 
-/** The path of the pinned Node, fetched from conda-forge on first use. */
-export function pinnedNode(): string {
-  const prefix = cached(`node-${NODE_VERSION}`, (scratch, folder) => {
+/** The folder of programs that a conda-forge package brings, fetched on first use. */
+function condaPrograms(key: string, spec: string): string {
+  const prefix = cached(key, (scratch, folder) => {
     const place = ["--prefix", scratch, "--relocate-prefix", folder];
     run(
       "micromamba",
-      ["create", "--yes", ...place, "--override-channels", "--channel=conda-forge", `nodejs=${NODE_VERSION}`],
-      `These tests take Node ${NODE_VERSION} from conda-forge with micromamba: https://mamba.readthedocs.io`,
+      ["create", "--yes", ...place, "--override-channels", "--channel=conda-forge", spec],
+      `These tests take ${spec} from conda-forge with micromamba: https://mamba.readthedocs.io`,
     );
   });
-  return join(prefix, "bin/node");
+  return join(prefix, "bin");
+}
+
+export function pinnedNode(): string {
+  return join(condaPrograms(`node-${NODE_VERSION}`, `nodejs=${NODE_VERSION}`), "node");
+}
+
+export function pinnedPreCommit(): string {
+  return join(
+    condaPrograms(`pre-commit-${PRE_COMMIT_VERSION}`, `pre-commit=${PRE_COMMIT_VERSION}`),
+    "pre-commit",
+  );
 }
 
 /** The program and first arguments that start a pinned tool, which is installed on first use. */
