@@ -42,7 +42,7 @@ export class Branch {
       (await git.ask(["check-ref-format", `refs/heads/${asked}`])) === "";
     if (!isValid) {
       throw new CrewLoopError(
-        `"${printable(asked)}" cannot be the name of a branch.`,
+        `"${printable(asked)}" is not a valid branch name.`,
         "Change `branchName` in prd.json.",
       );
     }
@@ -91,7 +91,7 @@ export class Branch {
     if (commit === this.tip.commit && !isCheckedOut) return;
     const name = await this.#create(`${this.#record.asked}-craft`, this.tip.commit);
     const reason = isCheckedOut ? "is checked out" : "was moved by something else";
-    say(`${this.name} ${reason}, so it is left alone. The commits go on ${name}.`);
+    say(`${this.name} ${reason}, so it is left alone. New commits go to ${name}.`);
     this.#record.name = name;
     this.#runner.save();
   }

@@ -21,7 +21,7 @@ export class Budget {
     const onStop = (): void => this.halt("It was asked to stop.");
     if (stopped.aborted) onStop();
     stopped.addEventListener("abort", onStop);
-    const reason = `It reached its cap of ${count(caps.maxMinutes, "minute")} (--max-minutes).`;
+    const reason = `It reached its limit of ${count(caps.maxMinutes, "minute")} (--max-minutes).`;
     setTimeout(() => this.halt(reason), caps.maxMinutes * 60_000).unref();
   }
 
@@ -47,7 +47,7 @@ export class Budget {
   takeIteration(): void {
     const { maxIterations } = this.#caps;
     if (this.#iterations >= maxIterations)
-      throw new Halt(`It reached its cap of ${count(maxIterations, "iteration")}.`);
+      throw new Halt(`It reached its limit of ${count(maxIterations, "iteration")}.`);
     this.#iterations++;
   }
 
@@ -66,7 +66,7 @@ export class Budget {
   }
 
   #overspend(cap: string): void {
-    const reason = `It reached its cap of ${cap}.`;
+    const reason = `It reached its limit of ${cap}.`;
     this.#overspent = reason;
     setTimeout(() => this.halt(reason), OVERSPEND_GRACE_MS).unref();
   }

@@ -49,7 +49,7 @@ export class Checkpoints {
     const verdict = await this.#ask(isLast);
     runner.state.feature.step = undefined;
     if (typeof verdict === "string") {
-      this.stopReason = `${name} came to nothing. ${verdict}`;
+      this.stopReason = `${name} gave no usable result. ${verdict}`;
       return false;
     }
     const outcome = route.offered(route.review).find(({ name }) => name === verdict.outcome);
@@ -76,7 +76,7 @@ export class Checkpoints {
     for (let tries = 0; tries < 2 && typeof verdict === "string"; tries++) {
       const prompt = rolePrompt(route, review, runner.config.gates, [
         ...material,
-        ["Your last try failed", verdict],
+        ["Your last attempt failed", verdict],
       ]);
       const { answer = "", fault } = await runner.ask(context, review.name, prompt, true);
       // A verdict on files that the reviewer itself mended would not be one on the branch.
@@ -136,7 +136,7 @@ export class Checkpoints {
     const taken = new Set([...plan.prd.userStories, ...runner.state.fixes].map(({ id }) => id));
     let number = 1;
     while (taken.has(`review-${number}`)) number++;
-    const acceptanceCriteria = ["Every finding above is put right."];
+    const acceptanceCriteria = ["Every finding above is fixed."];
     runner.state.fixes.push({
       id: `review-${number}`,
       title,

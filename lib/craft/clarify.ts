@@ -45,7 +45,7 @@ export function orderProblems(stories: readonly Story[]): StoryProblem[] {
     for (const name of dependsOn) {
       const other = byId.get(name);
       if (!other) {
-        const message = `It depends on ${name}, which is no story. ${didYouMean(name, byId.keys())}`;
+        const message = `It depends on ${name}, which is not a story id. ${didYouMean(name, byId.keys())}`;
         faults.push({ story: id, message: message.trim() });
       } else if (path.has(name)) {
         const cycle = [...[...path].slice([...path].indexOf(name)), name].join(" → ");

@@ -47,7 +47,7 @@ function nodeCommands(root: string): Commands {
   try {
     manifest = { ...JSON.parse(readText(path)) };
   } catch (cause) {
-    throw new CrewLoopError(`${path} is not valid JSON.`, "Mend it, or list `gates` in .craft/config.yaml.", {
+    throw new CrewLoopError(`${path} is not valid JSON.`, "Fix it, or list `gates` in .craft/config.yaml.", {
       cause,
     });
   }

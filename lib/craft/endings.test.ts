@@ -107,7 +107,7 @@ describe.concurrent("caps", () => {
     ["--max-cost 1.5", "$1.5"],
   ])("end `run %s` with what was paid for kept", async ([flags, cap], context) => {
     const shop = spending(context, "");
-    context.expect(await shop.craft(`run ${flags}`, 1)).toContain(`cap of ${cap}`);
+    context.expect(await shop.craft(`run ${flags}`, 1)).toContain(`limit of ${cap}`);
     context.expect([shop.calls, shop.passing]).toEqual([["engineer A", "reviewer A"], ["A"]]);
   });
 
@@ -119,13 +119,13 @@ describe.concurrent("caps", () => {
       context,
       `while :; do echo '{"type": "assistant", "message": {"usage": {"output_tokens": 30}}}'; sleep 0.1; done`,
     );
-    context.expect(await shop.craft(`run ${flags}`, 1)).toContain(`cap of ${cap}`);
+    context.expect(await shop.craft(`run ${flags}`, 1)).toContain(`limit of ${cap}`);
   });
 
   test("are not used up by a rate limit, which is waited out", async (context) => {
     const limited = `at "engineer A 1" && echo '{"type": "result", "is_error": true, "api_error_status": 429}' && exit 1`;
     const shop = spending(context, limited, [story("A")]);
-    context.expect(await shop.craft("run 1")).toContain("waiting out a rate limit");
+    context.expect(await shop.craft("run 1")).toContain("rate limited, retrying in");
     context.expect((await shop.status()).stories).toMatchObject([{ status: "passed", attempts: 1 }]);
   });
 

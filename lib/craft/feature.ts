@@ -45,7 +45,7 @@ export async function settle(feature: Feature, story: Story, progress: Progress)
   Object.assign(progress, { status: "owed", work: undefined, step: undefined });
   if (isReviewed) return pass(feature, story, progress);
   feature.runner.save();
-  say(`${story.id}: committed, with its review owed to the next checkpoint`);
+  say(`${story.id}: committed, to be reviewed at the next checkpoint`);
 }
 
 /** Squares the saved state with the branch and the plan, which a crash or the user may have left otherwise. */

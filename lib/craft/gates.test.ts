@@ -75,7 +75,7 @@ describe.concurrent("the gates do not see, and the builder is told of,", () => {
     });
     if (setting.length > 0) shop.git("config", ...setting);
     await shop.craft("run", 1);
-    expect(shop.note("engineer.A.2")).toContain("other bytes than you wrote in x.");
+    expect(shop.note("engineer.A.2")).toContain("different content from what you wrote in x.");
   });
 
   test("a link by full path into the builder's folder", async (context) => {

@@ -38,7 +38,10 @@ export class Git {
   async run(args: readonly string[], options: GitOptions = {}): Promise<string> {
     const { isOk, stdout, stderr } = await this.#spawn(args, options);
     if (isOk) return stdout;
-    throw new CrewLoopError(`git ${args[0]} failed: ${stderr}`, "Mend that and run again. The run resumes.");
+    throw new CrewLoopError(
+      `git ${args[0]} failed: ${stderr}`,
+      "Fix the git error, then rerun `crewloop craft run`.",
+    );
   }
 
   /** Its output, or nothing if it fails. */

@@ -16,7 +16,7 @@ export function describeLeftOut(paths: readonly string[] = []): string {
   const more = paths.length > MAX_SHOWN ? ["more"] : [];
   return [
     `Left out of the commit, and so not seen by the gates: ${list([...paths.slice(0, MAX_SHOWN), ...more])}.`,
-    "Git takes no ignored file, no empty folder, and nothing inside a submodule or a folder that `setup` made.",
+    "Git does not commit ignored files, empty folders, or anything inside a submodule or a folder that `setup` made.",
     "If the work needs one of these, move it or add a `!` rule to .gitignore. `git add --force` has no effect here.",
     "A new file that is named like a secret, such as `.env`, is never committed. Write a sample such as `.env.example`.",
   ].join("\n");

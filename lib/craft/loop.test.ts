@@ -12,7 +12,7 @@ describe.concurrent("a run", () => {
       story("D", { passes: true }),
     ];
     const shop = new Workshop(context, { stories });
-    expect(await shop.craft("run")).toContain("test is unconfined");
+    expect(await shop.craft("run")).toContain("test is not sandboxed");
     expect(shop.subjects()).toEqual(["fix(A): Fix the total", "feat(C): Add C", "perf(B): cache it"]);
     expect(shop.passing).toEqual(["A", "B", "C", "D"]);
     expect(shop.note("reviewer.A.1")).toMatch(/A\.txt exists.*\+\+\+ b\/A\.txt/s);
@@ -104,7 +104,7 @@ describe.concurrent("a run", () => {
     expect(await shop.craft("run")).not.toContain("\u001b");
     expect(shop.subjects()).toEqual(["feat(touch-OUT-ran-__proto__): --amend `x` <U+001B>[2J 请求"]);
     shop.write({ ".craft/prd.json": shop.read(".craft/prd.json").replace('"feature"', '"--force"') });
-    expect(await shop.craft("run", 2)).toContain("cannot be the name of a branch");
+    expect(await shop.craft("run", 2)).toContain("is not a valid branch name");
   });
 });
 
@@ -153,7 +153,7 @@ describe.concurrent("a story stops, with its work kept,", () => {
       stories: [story("A"), story("B")],
       script: 'at "engineer A 1" && rm -rf "$PWD" && finish built',
     });
-    expect(await shop.craft("run", 1)).toContain("left files that git cannot take");
+    expect(await shop.craft("run", 1)).toContain("left files that git cannot add");
     expect(shop.changed()).toEqual(["B.txt"]);
   });
 
@@ -209,7 +209,7 @@ describe.concurrent("reviews", () => {
       stories: [story("T1")],
       script: `${types}\nat "reviewer * [12]" && exit`,
     });
-    expect(await shop.craft("run", 1)).toContain("review owed");
+    expect(await shop.craft("run", 1)).toContain("review pending");
     expect(shop.passing).toEqual([]);
     await shop.craft("run");
     expect([shop.passing, shop.subjects().length]).toEqual([["T1"], 1]);

@@ -34,7 +34,7 @@ export async function runLoop(runner: Runner, jobs: number): Promise<boolean> {
     await builder.buildAll(() => !checkpoints.stopReason && checkpoints.owed.length >= MAX_PENDING_REVIEWS);
     if (checkpoints.stopReason) break;
     if (!allCommitted(state.fixes)) {
-      checkpoints.stopReason = "What a review found is not put right.";
+      checkpoints.stopReason = "A review's findings are still not fixed.";
       continue;
     }
     const isLast = allCommitted(plan.prd.userStories);
@@ -73,7 +73,7 @@ async function openFeature(runner: Runner): Promise<Feature | undefined> {
   const open = userStories.filter(({ passes }) => !passes);
   const problems = open.flatMap(clarityProblems);
   if (problems.length > 0)
-    say(`\`crewloop craft clarify\` has ${count(problems.length, "remark")} on these stories.`);
+    say(`\`crewloop craft clarify\` has ${count(problems.length, "warning")} about these stories.`);
   const route = new Route(project.root, plan.path);
   const isRenamed = state.branch && state.branch.asked !== branchName;
   if (isRenamed) {
@@ -136,7 +136,7 @@ class Builder {
     const errors: unknown[] = [];
     const fail = (error: unknown): void => {
       errors.push(error);
-      if (!(error instanceof Halt)) runner.budget.halt("Another story met an error.");
+      if (!(error instanceof Halt)) runner.budget.halt("Another story failed with an error.");
     };
     if (this.#ready(isHeld()).length > 0) await this.#index();
     do {

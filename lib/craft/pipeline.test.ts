@@ -97,7 +97,7 @@ describe.concurrent("the pipeline", () => {
     const shop = new Workshop(context, { stories });
     expect((await shop.craft("clarify", 1)).trim().split("\n")).toEqual([
       "A: Its dependencies form a cycle: A → B → A. Remove one.",
-      expect.stringContaining("B: It depends on CC, which is no story."),
+      expect.stringContaining("B: It depends on CC, which is not a story id."),
       "A: It has 1 criterion. Give it at least 2.",
       expect.stringContaining('A: "works correctly" is vague'),
     ]);

@@ -34,9 +34,9 @@ Say what changes and where, naming real files and the helpers to reuse. Settle t
 
 Answer with the design alone, in Markdown, under a heading that names the feature.`;
 
-const CONVERTER = `Cut the design into stories. ${READ_ONLY}
+const CONVERTER = `Split the design into stories. ${READ_ONLY}
 
-A fresh agent builds each story in one sitting, and must leave the project's checks passing. So make each a small, whole change with its own tests. Give it ${CRITERIA.fewest} to ${CRITERIA.most} acceptance criteria that a reviewer can check by running or reading something. Stories may be built at the same time, so list in \`dependsOn\` every earlier story that it needs, or that edits the same lines.`;
+A fresh agent builds each story in one run, and must leave the project's checks passing. So make each a small, whole change with its own tests. Give it ${CRITERIA.fewest} to ${CRITERIA.most} acceptance criteria that a reviewer can check by running or reading something. Stories may be built at the same time, so list in \`dependsOn\` every earlier story that it needs, or that edits the same lines.`;
 
 const STORY_FORMAT = `End your answer with one line of JSON, and nothing after it. Set \`more\` to true if stories remain for another batch.
 
@@ -57,7 +57,7 @@ async function obtain<T extends object>(
     const { answer = "", fault } = await runner.ask(
       context,
       role,
-      compose(["Your last try failed", result], ...sections),
+      compose(["Your last attempt failed", result], ...sections),
     );
     await context.worktree.discard();
     result = fault ?? read(answer);
@@ -137,7 +137,7 @@ function readDraft(path: string): Draft {
   if (draft?.version === 1) return draft as unknown as Draft;
   throw new CrewLoopError(
     `${path} is damaged, or from another version of CrewLoop.`,
-    "Delete it to convert afresh.",
+    "Delete it, then rerun `crewloop craft convert`.",
   );
 }
 

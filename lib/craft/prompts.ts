@@ -48,7 +48,7 @@ export function diffText(changes: readonly Change[], command: string): string {
 }
 
 export function riskyChangesSection(risks: readonly string[]): Section {
-  const advice = "The runner noticed these. Each blocks the change unless what was asked for calls for it.";
+  const advice = "The runner noticed these. Each blocks the change unless the request requires it.";
   return ["Look at these first", risks.length > 0 && `${advice}\n\n${maskNotes(bullets(risks))}`];
 }
 

@@ -94,7 +94,7 @@ export class Runner {
       } catch (error) {
         if (!(error instanceof Halt)) throw error;
         runner.state.halted = error.message;
-        say(`The run ended early. ${error.message} Run it again to go on.`);
+        say(`The run ended early. ${error.message} Rerun the command to resume.`);
         return 1;
       } finally {
         for (const checkout of runner.#gateCheckouts.values()) await checkout.idle;
@@ -203,7 +203,7 @@ export class Runner {
   }
 
   get #silence(): string {
-    return `having printed nothing for ${count(this.#silenceSeconds, "second")} (--zombie-timeout)`;
+    return `because it printed nothing for ${count(this.#silenceSeconds, "second")} (--zombie-timeout)`;
   }
 
   #runAgent(
@@ -245,7 +245,7 @@ export class Runner {
   async #waitOut(task: Task, resetsAt: number, waits: number): Promise<void> {
     const backoff = Math.min(2000 * 3 ** waits, 15 * 60_000);
     const delay = Math.min(Math.max(resetsAt - Date.now(), backoff), 24 * 3600_000);
-    this.begin(task, `waiting out a rate limit for ${count(Math.round(delay / 1000), "second")}`);
+    this.begin(task, `rate limited, retrying in ${count(Math.round(delay / 1000), "second")}`);
     await sleep(delay, undefined, { signal: this.budget.signal }).catch(() => this.budget.assertLeft());
   }
 

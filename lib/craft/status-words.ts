@@ -3,7 +3,7 @@ import { count } from "../base/words.ts";
 import type { Status, StoryStatus } from "./status.ts";
 
 export function storyState({ status }: StoryStatus): string {
-  return status === "owed" ? "review owed" : status;
+  return status === "owed" ? "review pending" : status;
 }
 
 export function storyDetails({ step, commit, attempts, kept }: StoryStatus): string[] {

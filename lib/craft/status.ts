@@ -131,11 +131,11 @@ export async function readStatus(project: Project): Promise<Status> {
 const NEXT: Record<Phase, string> = {
   brainstorming: "Write .craft/brief.md, or have the `craft` skill do it. Then run `crewloop craft run`.",
   planned: "Next: `crewloop craft convert`.",
-  converting: "Next: `crewloop craft convert`, which goes on from the stories so far.",
+  converting: "Next: `crewloop craft convert`, which continues from the stories so far.",
   ready: "Next: `crewloop craft clarify`, or `run`.",
   clarified: "Next: `crewloop craft run`.",
-  running: "No run is active. `crewloop craft run` goes on, and tries stopped stories again.",
-  completed: "Look over the branch and merge it. Then run `crewloop craft archive`.",
+  running: "No run is active. Run `crewloop craft run` to resume and retry stopped stories.",
+  completed: "Review the branch and merge it. Then run `crewloop craft archive`.",
   archived: "Write .craft/brief.md to begin the next feature.",
 };
 

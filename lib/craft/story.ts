@@ -109,7 +109,7 @@ export class StoryWalk {
     const role = route.role(run.role);
     runner.budget.signal.throwIfAborted();
     if (++this.#steps > MAX_STEPS)
-      throw new Stop("Its roles keep handing it round. `crewloop validate` shows the loop.");
+      throw new Stop(`Stopped after ${MAX_STEPS} hand-offs without a new build. Run \`crewloop validate\`.`);
     if (claim) return this.#testClaim(role, claim);
     if (role === route.ship) return this.#feature.inTurn(() => this.#ship());
     if (role === route.review && (await this.#canWaitForCheckpoint()))
@@ -166,7 +166,7 @@ export class StoryWalk {
     const before = work.tree;
     const after = await this.#worktree.record().catch((error) => {
       throw isCrewLoopError(error)
-        ? new Stop(`${role.name} left files that git cannot take. ${error.message}`)
+        ? new Stop(`${role.name} left files that git cannot add. ${error.message}`)
         : error;
     });
     const forbidden = route.forbidden(role, await this.#changesSince(before, after));
@@ -212,7 +212,7 @@ export class StoryWalk {
     if (!failure) work.gated = work.tree;
     const converted = failure ? convertedFiles(changes, dir, this.#gateCheckout.dir) : [];
     return converted.length > 0
-      ? `${failure}\nThe gates saw other bytes than you wrote in ${list(converted.slice(0, 20))}. Git converts line ends or applies a filter there: see .gitattributes.`
+      ? `${failure}\nThe gates saw different content from what you wrote in ${list(converted.slice(0, 20))}. Git converts line ends or applies a filter there: see .gitattributes.`
       : failure;
   }
 

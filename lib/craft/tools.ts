@@ -74,8 +74,8 @@ export function toolWarnings(project: Project, { name, isConfined, reports, file
   const own = join(project.tools, name, TOOL_FILE);
   return [
     existsSync(own) && files?.[0] !== own && `.craft/tools/${name} is ignored: ${name} is a built-in tool.`,
-    !isConfined && `${name} is unconfined: its commands can read and change whatever you can.`,
-    reports === "tokens" && `${name} reports no cost, so --max-cost does not bind it.`,
-    reports === "nothing" && `${name} reports no usage, so --max-tokens and --max-cost do not bind it.`,
+    !isConfined && `${name} is not sandboxed: its commands can read and change whatever you can.`,
+    reports === "tokens" && `${name} reports no cost, so --max-cost does not limit it.`,
+    reports === "nothing" && `${name} reports no usage, so --max-tokens and --max-cost do not limit it.`,
   ].filter((line) => line !== false);
 }

@@ -35,6 +35,6 @@ function stateInRole(name: string, from: RoleState | undefined, project: string)
   const names = crews.flatMap(({ installed }) => installed);
   throw new CrewLoopError(
     `No role "${name}" is installed.`,
-    `${didYouMean(name, names)}\`crewloop list\` shows those that are.`,
+    `${didYouMean(name, names)}Run \`crewloop list\` to see the installed roles.`,
   );
 }

@@ -45,7 +45,7 @@ export function readConversation(agent: AgentId, id: string): Conversation | und
   }
   recordFault(
     agent,
-    new CrewLoopError(`${path} was damaged.`, "Its conversation goes on with no role active."),
+    new CrewLoopError(`${path} was damaged.`, "The conversation continues with no active role."),
   );
   return undefined;
 }

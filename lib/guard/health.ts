@@ -77,7 +77,7 @@ export function recentFaults(): Fault[] {
       {
         time: Date.now(),
         agent: "all",
-        message: `${blocked} cannot be written, so the hooks cannot do their work.`,
+        message: `${blocked} cannot be written, so the hooks cannot guard or log.`,
       },
     ];
   return filesIn("faults")

@@ -108,7 +108,7 @@ test("an input that never closes is answered, whether or not the payload comes",
     run(({ stdin }) => stdin.write("{")),
   ]);
   expect(replies).toEqual([DENIAL, ""]);
-  expect(faults()).toEqual([expect.stringContaining("No whole payload")]);
+  expect(faults()).toEqual([expect.stringContaining("No complete payload")]);
 });
 
 test.each([

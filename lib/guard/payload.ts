@@ -65,7 +65,7 @@ export function readSignal(hooked: Agent, event: string, payload: unknown): Sign
   const conversation = textAt(payload, fields.conversation);
   if (!conversation) {
     throw new CrewLoopError(
-      `The payload of ${event} names no conversation.`,
+      `The payload of ${event} has no conversation id.`,
       `Expected ${fields.conversation[0]}.`,
     );
   }

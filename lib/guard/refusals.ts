@@ -52,9 +52,9 @@ function describeObstacle(crew: Crew, from: string, obstacle: Obstacle): string 
     case "manual":
       return `only the user may choose that hand-off from ${from}. Ask them, and wait for the answer.`;
     case "limit":
-      return `${from} has handed off to it as often as its contract allows. Ask the user whether to go on, and wait for the answer.`;
+      return `${from} has handed off to it as often as its contract allows. Ask the user whether to continue, and wait for the answer.`;
     case "unmet":
-      return `it needs what does not hold yet. ${obstacle.facts.map((fact) => crew.facts[fact] ?? fact).join(" ")}`;
+      return `these requirements are not met yet: ${obstacle.facts.map((fact) => crew.facts[fact] ?? fact).join(" ")}`;
   }
 }
 

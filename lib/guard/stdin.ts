@@ -7,7 +7,7 @@ const MAX_MEGABYTES = 64;
 export async function readPayload(): Promise<unknown> {
   const giveUp = (why: string): unknown =>
     process.stdin.destroy(new CrewLoopError(why, "The event was allowed without a check."));
-  const silence = setTimeout(giveUp, IDLE_TIMEOUT_MS, "No whole payload came on standard input.");
+  const silence = setTimeout(giveUp, IDLE_TIMEOUT_MS, "No complete payload on standard input.");
   let text = "";
   for await (const chunk of process.stdin.setEncoding("utf8")) {
     silence.refresh();

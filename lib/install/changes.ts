@@ -64,12 +64,12 @@ export class Changes {
     const isFolder = stats !== undefined && followLink(entry) === "folder";
     const path = isFolder && stats.isSymbolicLink() ? resolveLinks(entry) : entry;
     if (path === origin)
-      return { ...change("keep", undefined, "is its own source here, so it was left alone"), after: before };
+      return { ...change("keep", undefined, "is its own source, so it was not changed"), after: before };
     if (this.overlapsSource(entry)) return this.overlap(after);
     if (!stats || (stats.isDirectory() && readdirSync(entry).length === 0)) return change("install", whole);
     if (!before || before.link !== undefined || !isFolder) {
       if (this.force) return change("update", { ...whole, backup: this.backupFor(name) });
-      return this.skip(after, "is there already, and CrewLoop did not install it", "replace it");
+      return this.skip(after, "already exists, and CrewLoop did not install it", "replace it");
     }
     if (this.overlapsSource(path)) return this.overlap(after);
 
@@ -120,7 +120,7 @@ export class Changes {
     if (isOwnLink(before)) return change({});
     const { state, changed, added } = localEdits(before, this.scope);
     if (state === "gone") return change();
-    if (state === "replaced") return change(undefined, "something else has taken its place, and stays");
+    if (state === "replaced") return change(undefined, "something else replaced it, and is kept");
     if (lstatIfAny(path)?.isSymbolicLink())
       return change({}, `you had moved it to ${showPath(resolveLinks(path), this.scope)}, which stays`);
     if (this.overlapsSource(path)) return this.overlap(before);

@@ -62,7 +62,7 @@ const unread: AgentCheck = function* (agent, { scope, folders, copies }) {
     ({ folder }) => folder,
   )) {
     const variables = list(homeVariablesOf(agent));
-    const cause = variables && ` Its home goes by ${variables}.`;
+    const cause = variables && ` Its home folder is set by ${variables}.`;
     yield {
       check: "unread-folder",
       severity: "error",

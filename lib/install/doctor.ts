@@ -56,8 +56,8 @@ export function diagnose(scopes: readonly Scope[]): Diagnosis {
 const INTERRUPTED: Problem = {
   check: "interrupted",
   severity: "warning",
-  message: "An install or uninstall was cut short, or is still running.",
-  help: "Run it again. It tidies up first.",
+  message: "An install or uninstall was interrupted, or is still running.",
+  help: "Rerun that command. It cleans up first.",
 };
 
 const NO_AGENT: Problem = {
@@ -111,7 +111,7 @@ export function formatDiagnosis({ agents, problems }: Diagnosis, scopes: readonl
   const lines = ({ severity, message, help }: Problem): string[] => [`${severity}: ${message}`, `  ${help}`];
   return formatBlocks([
     agents.flatMap(({ name, skills, hooks, problems }) => [
-      `${name}: ${count(skills, "skill")}${problems.length === 0 ? ", all well" : ""}`,
+      `${name}: ${count(skills, "skill")}${problems.length === 0 ? ", no problems" : ""}`,
       ...hooks.map((own) => `  ${describeHooks(own, scopes)}`),
       ...problems.flatMap(lines).map((line) => `  ${line}`),
     ]),

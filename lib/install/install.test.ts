@@ -126,7 +126,7 @@ describe("a skill that an agent would drop", () => {
     const machine = new Machine(SOURCE);
     machine.run("install --from ../src --agent pi --agent codex");
     machine.write(COLON);
-    expect(machine.run("install --from ../src --agent codex").stdout).toContain("for the sake of Pi");
+    expect(machine.run("install --from ../src --agent codex").stdout).toContain("as it would not load in Pi");
     expect(machine.read("home/.agents/skills/alpha/SKILL.md")).toBe(skillText("alpha"));
   });
 });

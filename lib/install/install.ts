@@ -125,7 +125,7 @@ function compileCrews(source: Source, plan: Plan): { crews: CompiledCrew[]; crew
   for (const { crew, roles } of crewsOf(source.collection)) {
     if (!crew) {
       plan.notes.push(
-        `The contracts in ${source.id} have errors, so its roles go in as plain skills. \`crewloop validate\` lists them.`,
+        `The contracts in ${source.id} have errors, so its roles are installed as plain skills. \`crewloop validate\` lists them.`,
       );
       continue;
     }

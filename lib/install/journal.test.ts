@@ -82,7 +82,7 @@ test("killed while folders are being exchanged, it still exchanges them all", as
 
   const { skills } = JSON.parse(machine.run("list --format json").stdout);
   expect(skills.map(({ state }) => state)).toEqual(names.map(() => "intact"));
-  expect(machine.run("doctor").stdout).toContain("was cut short");
+  expect(machine.run("doctor").stdout).toContain("was interrupted");
   expect(machine.run("uninstall").status).toBe(0);
   expect(machine.snapshot("home")).toEqual({ ".profile": "", ".crewloop/": "" });
 });
@@ -98,7 +98,7 @@ test("a skill that was set aside when even the renaming process died is put back
   machine.env.KILL_AT = "2";
   expect(machine.run(INSTALL)).toMatchObject({
     status: 2,
-    stderr: expect.stringContaining("Every skill is whole"),
+    stderr: expect.stringContaining("Each skill is complete"),
   });
   expect(contentOf(machine, "alpha")).toEqual(old);
 });

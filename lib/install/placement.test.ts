@@ -67,7 +67,7 @@ test("two folders that are one get one copy, which stays for the agent that rema
 
 test("someone else's skill of the same name is neither doubled nor hidden", () => {
   const machine = new Machine({ ...ONE, "home/.codex/skills/alpha/SKILL.md": "mine" });
-  expect(install(machine, "codex").stdout).toContain("~/.codex/skills/alpha is there already");
+  expect(install(machine, "codex").stdout).toContain("~/.codex/skills/alpha already exists");
   expect(machine.run("install --from ../src --target ../home/.agents/skills").stdout).toContain(
     "Codex would list it twice",
   );

@@ -75,7 +75,7 @@ export class Planner {
       if (!readers[0]) return [];
       const losers = before ? served(before).filter((agent) => skill.isRefusedBy(agent)) : [];
       if (losers.length > 0)
-        return skill.refusal(losers, `Not updated in ${showPath(real, this.scope)}, for the sake of`);
+        return skill.refusal(losers, `Not updated in ${showPath(real, this.scope)}, as it would not load in`);
       const folder = before?.folder ?? folders.routeOf(readers[0], real);
       const holders = readers.map(({ id }) => id);
       return this.put(skill, folder, holders, before);
@@ -122,7 +122,7 @@ export class Planner {
     return {
       name,
       message: `${agent.name} would list it twice${seen.length > 0 ? `, since it reads ${list(paths)} too` : ""}.`,
-      help: `Remove the other copy, or add \`${forceFlags(name)}\` to install it all the same.`,
+      help: `Remove the other copy, or add \`${forceFlags(name)}\` to install it anyway.`,
     };
   }
 }

@@ -30,7 +30,7 @@ export function loadRecord(scope: Scope): InstallRecord {
   const path = recordPath(scope);
   if (!existsSync(path)) return { version: 1, created: [], skills: [] };
   const refuse = (fault: string, help: string): CrewLoopError => new CrewLoopError(`${path}: ${fault}`, help);
-  const help = "Mend or restore it. If you delete it instead, `crewloop install --force` starts afresh.";
+  const help = "Fix or restore the file, or delete it and run `crewloop install --force`.";
   let data: unknown;
   try {
     // Trimming also drops a byte-order mark.

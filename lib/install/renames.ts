@@ -52,6 +52,6 @@ async function renameDetached(renames: readonly [string, string][]): Promise<voi
   if (status === 0) return;
   throw new CrewLoopError(
     `A skill could not be moved into place: ${errorOutput || "the process doing it was stopped"}.`,
-    "Every skill is whole, in its old or its new version. Run the command again.",
+    "Each skill is complete, in its old or its new version. Run the command again.",
   );
 }

@@ -53,7 +53,7 @@ export function planUninstall(scope: Scope, options: UninstallOptions): Plan {
     .flatMap((copy) => {
       const folder = showPath(copy.folder, scope);
       if (!options.agent)
-        return copy.for.includes(TARGET) ? `${folder} stays, until you name it with --target.` : [];
+        return copy.for.includes(TARGET) ? `${folder} was kept. To remove it, pass it to --target.` : [];
       const readers = agents.filter((agent) => folders.reads(agent, copy.folder)).map(({ name }) => name);
       if (readers.length === 0) return [];
       return `${list(readers)} can still read ${folder}, which stays for ${nameHolders(copy.for)}.`;

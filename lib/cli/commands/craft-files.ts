@@ -49,9 +49,7 @@ export async function logs(story: string | undefined, { follow }: { follow: bool
 
 export async function stop(): Promise<number> {
   console.log(
-    (await stopRun(findProject()))
-      ? "Stopped. `crewloop craft run` goes on from here."
-      : "Nothing is running.",
+    (await stopRun(findProject())) ? "Stopped. Run `crewloop craft run` to resume." : "Nothing is running.",
   );
   return 0;
 }
@@ -59,6 +57,6 @@ export async function stop(): Promise<number> {
 export async function archive(): Promise<number> {
   const project = findProject();
   const folder = await withLock(project, () => archiveFeature(project));
-  console.log(`Filed in ${relativePosix(project.root, folder)}. Its branches and learnings are kept.`);
+  console.log(`Archived in ${relativePosix(project.root, folder)}. Its branches and learnings are kept.`);
   return 0;
 }

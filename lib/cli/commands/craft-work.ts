@@ -13,7 +13,7 @@ function phase(file: "design" | "prd", write: (runner: Runner) => Promise<void>)
   return async (flags: Partial<RunnerOptions>): Promise<number> => {
     const project = findProject();
     if (existsSync(project[file])) {
-      console.log(`${project[file]} exists already. Delete it to have it written afresh.`);
+      console.log(`${project[file]} already exists. To regenerate it, delete it and rerun the command.`);
       return 0;
     }
     return Runner.with(project, { ...DEFAULT_CAPS, ...flags }, (runner) => write(runner).then(() => 0));

@@ -160,7 +160,7 @@ test("list and doctor follow the hooks from silent to fired to broken", () => {
   const entry = `${ODD_HOME}/.crewloop/hook.cjs`;
   for (const _ of [1, 2]) runIn(machine, ["node", machine.path(entry), "claude", "Stop"]);
   expect(machine.run("doctor").stdout).toMatch(
-    /A hook failed 2 times, .*The payload of Stop names no conversation/,
+    /A hook failed 2 times, .*The payload of Stop has no conversation id/,
   );
   machine.write({ [entry]: "old" });
   expect(checks()).toEqual(["stale-hooks", "hook-fault"]);

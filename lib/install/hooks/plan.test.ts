@@ -62,7 +62,7 @@ test.each([
   expect(stdout.match(/^.*(?= skips these hooks)/gm)).toEqual(
     folder === "home" ? ["Codex"] : ["Codex", "Pi", "Copilot CLI", "Gemini CLI", "Cursor"],
   );
-  expect(stdout.includes("Kimi Code takes no hooks from a project")).toBe(folder === "project");
+  expect(stdout.includes("Kimi Code does not support project hooks")).toBe(folder === "project");
   expect(JSON.stringify(machine.snapshot("project"))).not.toContain(machine.root);
 
   machine.run("uninstall", ...flags);

@@ -63,7 +63,7 @@ class HookPlanner {
     if (site) this.#attempt(site, () => this.#add(site));
     else if (!HookSite.of(agent, scopeFor(false))?.isMarked()) {
       this.#plan.notes.push(
-        `${agent.name} takes no hooks from a project. \`crewloop install --agent ${agent.id}\` adds them for you, and they also guard this project's roles.`,
+        `${agent.name} does not support project hooks. \`crewloop install --agent ${agent.id}\` adds them for you, and they also guard this project's roles.`,
       );
     }
   }
@@ -102,7 +102,7 @@ class HookPlanner {
     const after = site.add(before ?? "");
     const known = this.#known(site);
     const ignored = site.whyIgnored(after);
-    if (ignored) this.#plan.notes.push(`${ignored} Take that out.`);
+    if (ignored) this.#plan.notes.push(`${ignored} Remove that from the file.`);
     if (after === before && known) return;
     if (after !== before) this.#write(site, after, `hooks for ${agent.name}`);
 
@@ -128,7 +128,7 @@ class HookPlanner {
     if (site.isBare(stripped) && (created.includes(site.path) || hookSettings.shape === "plugin"))
       this.#write(site, undefined, `hooks for ${name}`);
     else if (stripped !== before)
-      this.#write(site, applyUndo(stripped, known?.undo), `took out the hooks for ${name}`);
+      this.#write(site, applyUndo(stripped, known?.undo), `removed the hooks for ${name}`);
     this.#ledger = this.#ledger.filter((other) => other !== known);
     if (!known) this.#plan.spareFolders.push(...created);
   }
@@ -167,7 +167,7 @@ class HookPlanner {
       const message = `${showPath(site.path, site.scope)} cannot be written (${code}).`;
       if (isCrewLoopError(error)) this.#plan.skipped.push({ name, message: error.message, help: error.help });
       else if (code)
-        this.#plan.skipped.push({ name, message, help: "Make it writable, then run this again." });
+        this.#plan.skipped.push({ name, message, help: "Make it writable, then rerun the command." });
       else throw error;
     }
   }

@@ -97,7 +97,7 @@ export class HookSite {
 
   #refusal(line: string, message: string): CrewLoopError {
     const where = showPath(this.path, this.scope) + line;
-    return new CrewLoopError(`${where}: ${message}`, "It was left as it is. Mend it, then run this again.");
+    return new CrewLoopError(`${where}: ${message}`, "It was not changed. Fix it, then run this again.");
   }
 }
 
@@ -124,7 +124,7 @@ function pluginEditor(agent: Agent): Editor {
     commands: () => [],
     add(text) {
       if (text !== "" && !isOurs(text))
-        throw new Unreadable("CrewLoop did not write this file, and needs its name.", text, 0);
+        throw new Unreadable("CrewLoop did not write this file, but needs its path.", text, 0);
       const code = readFileSync(join(dirname(HOOK_BUNDLE), "plugins", `${agent.id}.js`), "utf8");
       const plugin = `// ${markOf(agent)}: \`crewloop install\` rewrites this file, and \`crewloop uninstall\` deletes it.\n\n${code}`;
       // Git may check a project's copy out with CRLF.

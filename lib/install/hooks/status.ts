@@ -42,7 +42,7 @@ export function hooksOf(agent: Agent, scope: Scope): InstalledHooks | undefined 
     const text = site.read() ?? "";
     const present = site.events(text);
     const ignored = site.whyIgnored(text);
-    if (ignored) throw new CrewLoopError(ignored, "Take that out.");
+    if (ignored) throw new CrewLoopError(ignored, "Remove that from the file.");
     const since = readLedger().find((file) => file.agent === agent.id && file.path === path)?.since ?? 0;
     const fired = lastFired(agent.id);
     const timeOf = (event: string, time = fired[event] ?? -1): string | null =>
@@ -61,7 +61,7 @@ export function describeHooks(
   scopes: readonly Scope[],
 ): string {
   const where = showPath(path, scope === "project" ? scopes.at(-1) : {});
-  if (fault) return `hooks in ${where}, with a fault`;
+  if (fault) return `hooks in ${where}, with an error`;
   const names = Object.keys(events);
   const silent = names.filter((event) => !events[event]);
   const last = Object.values(events)
@@ -90,7 +90,7 @@ export const hookCheck: AgentCheck = function* (agent, { scope, copies }, all) {
     yield {
       check: "no-hooks",
       severity: "warning",
-      message: "It has roles but no hooks, so nothing holds it to their contracts or logs its work.",
+      message: "It has roles but no hooks, so contracts are not enforced and its work is not logged.",
       help: remedy,
     };
   }
@@ -130,7 +130,7 @@ function* problemsOf(
   const advice = [
     trustStep && `It skips them until you ${trustStep}.`,
     needsNode && "They need `node` on the PATH.",
-    "Start a new conversation and let it use a tool. If this stays, see that its settings do not turn hooks off.",
+    "Start a new conversation and let it use a tool. If this warning remains, check that its settings do not disable hooks.",
   ];
   yield {
     check: "silent-hooks",
@@ -150,6 +150,6 @@ export function hookFaults(): Problem[] {
       check: "hook-fault",
       severity: "warning",
       message: `A hook failed ${count(faults.length, "time")}, last on ${showTime(new Date(faults[0]?.time ?? 0).toISOString())} ${cause}`,
-      help: "The agent was let through. Mend the cause if it names a file; otherwise update CrewLoop and run `crewloop install`.",
+      help: "The call was allowed without a check. If the error names a file, fix that file. Otherwise update CrewLoop and run `crewloop install`.",
     }));
 }
