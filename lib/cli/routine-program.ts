@@ -8,17 +8,17 @@ export function declareRoutine(routine: Command, action: (...args: unknown[]) =>
   const named = (name: string, description: string): Command =>
     leaf(name, description).argument("<name>", "the routine's name");
 
-  leaf("add", "store a routine, or a new version of one, without putting it in force").argument(
+  leaf("add", "store a routine, or a new version of one, without activating it").argument(
     "<file>",
     "the routine's YAML file",
   );
   leaf("list", "list the routines");
   named("show", "show a routine's policy and latest occurrences");
-  named("activate", "put one exact version in force").argument(
+  named("activate", "activate one exact version").argument(
     "<digest>",
     "the version, as `add` and `show` print it",
   );
-  named("pause", "leave no version in force, which stops the schedule and every further write");
+  named("pause", "deactivate a routine, which stops its schedule and all further writes");
   named("run", "queue an occurrence now");
   leaf("occurrence", "show an occurrence and its effects").addArgument(numbered("occurrence"));
   leaf("close", "end an occurrence, so that its routine can run again").addArgument(numbered("occurrence"));

@@ -121,7 +121,7 @@ export function declareWorkspace(workspace: Command, actions: { ask: Action; ass
     .argument("<name>", "what agents call it")
     .argument("<folder>", "a folder of text files");
   leaf(source, "list", "list the approved folders");
-  leaf(source, "revoke", "withdraw a folder").argument("<name>", "the source's name");
+  leaf(source, "revoke", "remove a folder from the approved list").argument("<name>", "the source's name");
 
   leaf(workspace, "stop", "stop the server, which the next command starts again");
 }

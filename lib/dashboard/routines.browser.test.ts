@@ -28,7 +28,7 @@ test("a person reads a failed occurrence, closes it, and activates the next vers
   const { definition } = await rig.ask("routine", { name: "titles" });
   const { latest } = await rig.ask("save", { definition: { ...definition, schedule: "0 6 1 1 *" } });
   await open("titles");
-  await see("a newer version waits");
+  await see("a newer version is not activated yet");
   expect(await seriousFindings(page)).toEqual([]);
   await press("Activate this version");
   await see("Next on");
@@ -58,5 +58,5 @@ test("the inbox shows why an occurrence needs a person, and leads to it", async 
   await page.getByRole("heading", { name: "Occurrence 1" }).waitFor();
   await page.getByRole("button", { name: "Close occurrence" }).click();
   await open("Inbox");
-  await page.getByText("Nothing waits for you").waitFor();
+  await page.getByText("Nothing to review").waitFor();
 });

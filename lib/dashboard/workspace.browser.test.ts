@@ -23,7 +23,7 @@ test("an approved email arrives exactly once, and a rejected one never", async (
   const page = await openPage(browser, link, { viewport: { width: 1280, height: 800 } });
   const { open, press, see } = handsOn(page);
   await open("Inbox");
-  await see("Nothing waits for you");
+  await see("Nothing to review");
 
   const { call } = await assign();
   const text = `Your refund is on its way.\n${MARKUP}\u202e`;

@@ -12,7 +12,7 @@ const GUTTER = /^(?:[ >]{0,8}\d{1,7}(?:\t|→| ?\||[:-])|[\w./-]{1,200}[:-]\d{1,
 const FILE_HEADER =
   /^(?:diff --git .* "?b\/|(?:\+\+\+|---) "?(?=[\w./])|==> |\*\*\* (?:Add|Update) File: )([^\t"<]{1,500})/;
 /** A quote or a tag that is never closed must not hide all that follows. */
-const MOST_UNCLOSED_LINES = 200;
+const MAX_UNCLOSED_LINES = 200;
 
 /** The line with a space in place of its gutter. */
 export function content(line: string): string {
@@ -79,7 +79,7 @@ function deeperThan(line: string): Block {
 }
 
 function through(isLast: (line: string) => boolean): Block {
-  let left = MOST_UNCLOSED_LINES;
+  let left = MAX_UNCLOSED_LINES;
   return (line) => {
     if (left-- <= 0) return false;
     if (isLast(line)) left = 0;

@@ -12,8 +12,8 @@ const LABEL_KEY = /(?:name|key|id|label|field|element|selector|header|variable|p
 const ID_KEY = /^(?:id|tool_?(?:use_?|call_?)?id|call_?id)$/i;
 const ARGUMENTS_KEY = /^(?:input|args|arguments|parameters)$/;
 const OUTPUT_KEY = /content|output|result|^std(?:out|err)$/i;
-const DEEPEST = 50;
-const MOST_CALLS = 1000;
+const MAX_DEPTH = 50;
+const MAX_CALLS = 1000;
 
 type Entry = [key: string, value: unknown];
 
@@ -29,7 +29,7 @@ export class DataMasker {
   mask(value: unknown, depth: number = 0): unknown {
     if (typeof value === "string") return this.#maskText(value);
     if (typeof value !== "object" || value === null) return value;
-    if (depth > DEEPEST) return WITHHELD;
+    if (depth > MAX_DEPTH) return WITHHELD;
     if (!Array.isArray(value)) return this.#maskObject(Object.entries(value), depth);
     if (value.length === 0 || !value.every((item) => typeof item === "string"))
       return value.map((item) => this.mask(item, depth + 1));
@@ -50,7 +50,7 @@ export class DataMasker {
       );
     const hidesOutput = isCall || ids.some((id) => this.#secretCalls.includes(id));
     if (isCall) this.#secretCalls.push(...ids);
-    this.#secretCalls.splice(0, this.#secretCalls.length - MOST_CALLS);
+    this.#secretCalls.splice(0, this.#secretCalls.length - MAX_CALLS);
 
     const masked = entries.map(([key, value]): Entry => {
       const isSecret = isSecretEntry(key, value) || (hidesOutput && OUTPUT_KEY.test(key));

@@ -10,8 +10,8 @@ import { maskRandom, STARS, valueMasker } from "./values.ts";
 
 /** A longer line is withheld unread, so that output with no line breaks cannot fill the memory. */
 const LONGEST_LINE = 4_000_000;
-const MOST_HELD_LINES = 20;
-const MOST_OPEN_BLOCKS = 8;
+const MAX_HELD_LINES = 20;
+const MAX_OPEN_BLOCKS = 8;
 /** The second half of a pair such as `name: DB_PASSWORD` and `value: …`, and how many lines apart the two may be. */
 const VALUE_LINE = /^[\s{,-]*["'<]?(?:\w*value|default|string|data)["']?\s*[:=>]/i;
 const NAME_LINE = /^[\s{,-]*["'<]?\w*(?:name|key|id)["']?\s*[:=>]/i;
@@ -79,9 +79,9 @@ export class Masker {
       this.#pairLinesLeft = PAIR_LINES;
       if (this.#held.length > 0) return true;
     }
-    const isLast = this.#held.length > 0 && (!goesOn(line) || this.#held.length === MOST_HELD_LINES);
+    const isLast = this.#held.length > 0 && (!continues(line) || this.#held.length === MAX_HELD_LINES);
     return (
-      holdsSecret(line) || (isLast && goesOn(this.#last) && holdsSecret([...this.#held, line].join(" ")))
+      holdsSecret(line) || (isLast && continues(this.#last) && holdsSecret([...this.#held, line].join(" ")))
     );
   }
 
@@ -92,16 +92,16 @@ export class Masker {
       this.#last.trimEnd().endsWith(STARS) &&
       /^\s*[\w+/]*(?:[\d+/]|[a-z][A-Z])[\w+/]*=*$/.test(text.slice(0, 100));
     const kept = (endsKey ? STARS : this.#nearby.mask(maskRandom(this.#maskValues(line)))) + ending;
-    if (!(goesOn(line) || VALUE_LINE.test(text)) || this.#held.length === MOST_HELD_LINES)
+    if (!(continues(line) || VALUE_LINE.test(text)) || this.#held.length === MAX_HELD_LINES)
       return this.#keep(kept);
-    const earlier = goesOn(this.#last) ? "" : this.#held.splice(0).join("");
+    const earlier = continues(this.#last) ? "" : this.#held.splice(0).join("");
     this.#last = kept;
     this.#held.push(kept);
     return earlier;
   }
 
   #open(block: Block | undefined): void {
-    if (block && this.#blocks.length < MOST_OPEN_BLOCKS) this.#blocks.push(block);
+    if (block && this.#blocks.length < MAX_OPEN_BLOCKS) this.#blocks.push(block);
   }
 
   #keep(line: string): string {
@@ -128,7 +128,7 @@ export class Masker {
   }
 }
 
-function goesOn(line: string): boolean {
+function continues(line: string): boolean {
   return /^[^|].*\|$|\\$/.test(line.trimEnd().slice(-200));
 }
 

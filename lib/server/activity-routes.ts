@@ -35,7 +35,7 @@ activityRoutes.post("/role", async (context) => {
     !["string", "undefined"].includes(typeof role)
   )
     throw new CrewLoopError(
-      "This is no request for a role.",
+      "The role request is invalid.",
       "Send JSON with `agent`, `conversation` and, to set one, `role`.",
     );
   setRole(agentById(agent).id, conversation, role);

@@ -70,7 +70,7 @@ export function createApp(
   });
   app.use("/api/*", async (context, next) => {
     if (access.admits(tokenOf(context))) return next();
-    return refuse(context, 401, "The token is missing, wrong or too old.", SIGN_IN_HELP);
+    return refuse(context, 401, "The token is missing, invalid or expired.", SIGN_IN_HELP);
   });
   app.use(
     bodyLimit({
@@ -93,7 +93,7 @@ export function createApp(
     const token = access.redeem(await context.req.text());
     return token
       ? context.json({ token })
-      : refuse(context, 401, "This link is used or too old.", SIGN_IN_HELP);
+      : refuse(context, 401, "This link has expired or was already used.", SIGN_IN_HELP);
   });
   // With a ticket, a browser's token could be renewed for ever.
   app.post("/api/tickets", (context) =>

@@ -39,7 +39,7 @@ export async function callServer<Reply>(
     const cause = (error.cause instanceof Error ? error.cause : error).message;
     throw new CrewLoopError(
       `The server at ${url} cannot be reached: ${cause}.`,
-      "Run `crewloop dashboard`, on another port if need be.",
+      "Run `crewloop dashboard`, on another port if needed.",
     );
   });
   const body: unknown = await response.json();

@@ -76,7 +76,7 @@ export async function stopServer(): Promise<{ stopped: boolean; routines: string
     if (Date.now() < deadline) continue;
     throw new CrewLoopError(
       `The server, process ${server.pid}, has not stopped yet.`,
-      "It ends once the email that it is sending has gone or failed.",
+      "It ends once the email that it is sending is sent or has failed.",
     );
   }
   return { stopped: true, routines };

@@ -193,7 +193,7 @@ test("a bad request for a role is explained", async () => {
   const server = await serve();
   const ask = (body) => expect(callServer(server, "/api/role", { method: "POST", body })).rejects;
   for (const body of ["{", "null", '{"agent":"pi"}', '{"agent":"pi","conversation":"c","role":1}'])
-    await ask(body).toThrow("This is no request for a role.");
+    await ask(body).toThrow("The role request is invalid.");
   await ask('{"agent":"nobody","conversation":"c"}').toThrow('There is no agent "nobody".');
   await ask('{"agent":"pi","conversation":"c"}').toThrow('There is no pi conversation "c".');
 });
@@ -280,7 +280,7 @@ describe("the command", () => {
     expect(runCli(["dashboard", "--no-open", "--port", String(port)], { env })).toEqual({
       status: 2,
       stdout: "",
-      stderr: `crewloop: Port ${port} is taken by another program.\nChoose another with --port or CREWLOOP_DASHBOARD_PORT.\n`,
+      stderr: `crewloop: Port ${port} is in use by another program.\nChoose another with --port or CREWLOOP_DASHBOARD_PORT.\n`,
     });
     expect(existsSync(join(env.CREWLOOP_HOME, "server.json"))).toBe(false);
 

@@ -12,9 +12,9 @@ import { readRecord, writeRecord } from "./record.ts";
 import { createEventStream } from "./stream.ts";
 import { WorkspaceHost } from "./workspace-host.ts";
 
-const PORT_FAULTS: Record<string, string> = {
-  EADDRINUSE: "is taken by another program",
-  EACCES: "is not open to this user",
+const PORT_ERRORS: Record<string, string> = {
+  EADDRINUSE: "is in use by another program",
+  EACCES: "needs permissions that this user does not have",
 };
 
 export interface StartedServer extends RunningServer {
@@ -32,7 +32,7 @@ export async function startServer(port: number, requestStop: () => void = () => 
   server.on("upgrade", stream.upgrade);
 
   await once(server.listen(port, LOOPBACK), "listening").catch((error: unknown) => {
-    const fault = PORT_FAULTS[systemCode(error) ?? ""];
+    const fault = PORT_ERRORS[systemCode(error) ?? ""];
     if (!fault) throw error;
     throw new CrewLoopError(
       `Port ${port} ${fault}.`,

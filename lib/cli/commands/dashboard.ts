@@ -18,7 +18,7 @@ export async function run(options: Options): Promise<number> {
   const ending = new EventEmitter();
   const ended = once(ending, "end");
   const end = (cause: "signal" | "stop"): boolean => ending.emit("end", cause);
-  const server = (await findServer()) ?? (await startServer(port, () => end("stop")).catch(findRival));
+  const server = (await findServer()) ?? (await startServer(port, () => end("stop")).catch(findOtherServer));
   if (!isStarted(server)) {
     await announce(server, `is already running at ${server.url} (process ${server.pid}).`, options);
     return 0;
@@ -52,7 +52,7 @@ function isStarted(server: RunningServer): server is StartedServer {
 }
 
 /** The port may have just gone to another run of this command, which has yet to record itself. */
-async function findRival(error: unknown): Promise<RunningServer> {
+async function findOtherServer(error: unknown): Promise<RunningServer> {
   for (let attempt = 0; attempt < 10; attempt++) {
     const server = await findServer();
     if (server) return server;
@@ -72,7 +72,7 @@ function parsePort(text: string): number {
 async function announce(server: RunningServer, state: string, { open }: Options): Promise<void> {
   const link = await signInLink(server);
   process.stdout.write(
-    `The dashboard ${state}\nThis link signs a browser in, once, within ${TICKET_MINUTES} minutes:\n  ${link}\n`,
+    `The dashboard ${state}\nThis link signs in one browser, and expires in ${TICKET_MINUTES} minutes:\n  ${link}\n`,
   );
   if (open) openBrowser(await signInLink(server));
 }

@@ -49,7 +49,7 @@ export async function run(task: number, options: Options): Promise<number> {
   const withheld = managed ? [] : withheldVariables(allowedEnvironment(tool.variables), grant);
   say(
     `${agent.name} is working on task ${task} in ${grant.folder}. Press Ctrl+C to stop it.`,
-    ...withheld.map((name) => `It is not given ${name}, which holds a credential of the server's.`),
+    ...withheld.map((name) => `It is not given ${name}, which contains one of the server's credentials.`),
   );
   const { url } = await ensureServer();
   // If the server has to be started again, it must be where the agent looks for it.

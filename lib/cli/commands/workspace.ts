@@ -69,7 +69,8 @@ const COMMANDS: Record<string, (options: Options, ...args: never[]) => Promise<O
       ask("updateTask", { id, title: options.title, status: options.status, brief: briefOf(options) }),
       report.taskLine,
     ),
-  "task release": (_, id: number) => shown(ask("release", { id }), () => `No agent holds task ${id} now.`),
+  "task release": (_, id: number) =>
+    shown(ask("release", { id }), () => `No agent is assigned to task ${id} now.`),
 
   "workspace inbox": () => shown(ask("inbox", {}), report.inboxLines),
   "checkpoint show": (_, id: number) => shown(ask("checkpoint", { id }), report.checkpointLines),

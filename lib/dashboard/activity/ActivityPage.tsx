@@ -5,20 +5,20 @@ import { Empty } from "../parts/Empty.tsx";
 import { ChevronsUpDown, LoaderCircle, Radio } from "../parts/icons.generated.ts";
 import { useStore } from "../store.ts";
 import { activity, newestConversations } from "./activity.ts";
+import { useActivityRoute } from "./activity-route.ts";
 import { Conversations } from "./Conversations.tsx";
 import { Events } from "./Events.tsx";
 import { FlowCard } from "./FlowCard.tsx";
 import type { Conversation } from "./model.ts";
 import { showOverlay } from "./overlay.ts";
-import { usePlace } from "./place.ts";
 import { agentName, STATE_WORDS, titleOf } from "./wording.ts";
 
 export function ActivityPage(): ReactNode {
-  const place = usePlace();
+  const route = useActivityRoute();
   const { status, hasBeenLive } = useStore(connection);
   if (!hasBeenLive) return <main>{status === "loading" && <Loading />}</main>;
   const conversations = newestConversations();
-  const { conversation } = place;
+  const { conversation } = route;
   const followed =
     conversation ??
     conversations.find(({ state, latest }) => state === "working" && latest.role) ??
@@ -26,7 +26,7 @@ export function ActivityPage(): ReactNode {
   if (!followed) return <Welcome />;
   return (
     <main className="activity">
-      <Conversations conversations={conversations} place={place} />
+      <Conversations conversations={conversations} route={route} />
       <div className="stage">
         <header className="page-heading">
           <h1 className="clip">{conversation ? titleOf(conversation) : "All conversations"}</h1>
@@ -43,7 +43,7 @@ export function ActivityPage(): ReactNode {
           </button>
         </header>
         <FlowCard conversation={followed} />
-        <Events place={place} />
+        <Events route={route} />
       </div>
     </main>
   );
@@ -90,7 +90,7 @@ function Welcome(): ReactNode {
           </li>
           <li>Start your coding agent in a project, and give it a task.</li>
           <li>
-            Still nothing? Some agents skip hooks until you trust them. This names the step to take.
+            Still nothing? Some agents skip hooks until you trust them. This command tells you what to do.
             <pre>crewloop doctor</pre>
           </li>
         </ol>

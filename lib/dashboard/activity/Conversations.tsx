@@ -4,23 +4,23 @@ import { Age } from "../parts/Age.tsx";
 import { Badge } from "../parts/Badge.tsx";
 import { Layers } from "../parts/icons.generated.ts";
 import { List } from "../parts/List.tsx";
+import { type ActivityRoute, goTo, hrefOfRoute } from "./activity-route.ts";
 import type { Conversation } from "./model.ts";
-import { goTo, hrefOfPlace, type Place } from "./place.ts";
 import { agentName, projectName, STATE_WORDS, titleOf } from "./wording.ts";
 
 const keyOf = ({ key }: Conversation): string => key;
 
 export function Conversations({
   conversations,
-  place,
+  route,
 }: {
   conversations: Conversation[];
-  place: Place;
+  route: ActivityRoute;
 }): ReactNode {
-  const { view } = place;
+  const { view } = route;
   return (
     <aside className="conversations" aria-label="Conversations">
-      <a href={hrefOfPlace({ view })} aria-current={place.conversation ? undefined : "true"}>
+      <a href={hrefOfRoute({ view })} aria-current={route.conversation ? undefined : "true"}>
         <Layers size={16} />
         All conversations
         <span>{conversations.length}</span>
@@ -30,7 +30,7 @@ export function Conversations({
         items={conversations}
         keyOf={keyOf}
         rowHeight={84}
-        selected={place.conversation}
+        selected={route.conversation}
         onOpen={(conversation) => goTo({ conversation, view })}
       >
         {(conversation) => <ConversationRow conversation={conversation} />}

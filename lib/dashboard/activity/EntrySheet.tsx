@@ -1,15 +1,15 @@
 import type { ReactNode } from "react";
 import { Dialog } from "../parts/Dialog.tsx";
 import { X } from "../parts/icons.generated.ts";
+import { hrefOfRoute, useActivityRoute } from "./activity-route.ts";
 import type { Entry } from "./model.ts";
 import { closeOverlay } from "./overlay.ts";
-import { hrefOfPlace, usePlace } from "./place.ts";
 import { Outcome, StatusIcon } from "./Status.tsx";
 import { agentName, describe, plainText, titleOf } from "./wording.ts";
 
 /** Everything that the log holds of one entry. */
 export function EntrySheet({ entry }: { entry: Entry }): ReactNode {
-  const { view } = usePlace();
+  const { view } = useActivityRoute();
   const { event, result, conversation } = entry;
   const { name, detail } = describe(event);
   const call = event.type === "call" ? event : undefined;
@@ -45,7 +45,7 @@ export function EntrySheet({ entry }: { entry: Entry }): ReactNode {
         <div>
           <dt>Conversation</dt>
           <dd>
-            <a href={hrefOfPlace({ conversation, view })} onClick={closeOverlay}>
+            <a href={hrefOfRoute({ conversation, view })} onClick={closeOverlay}>
               {titleOf(conversation)}
             </a>
           </dd>

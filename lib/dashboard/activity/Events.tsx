@@ -4,11 +4,11 @@ import { Empty } from "../parts/Empty.tsx";
 import { Inbox, SearchX } from "../parts/icons.generated.ts";
 import { List } from "../parts/List.tsx";
 import { activity } from "./activity.ts";
+import { type ActivityRoute, goTo, hrefOfRoute, VIEWS, type View } from "./activity-route.ts";
 import { EntryList } from "./EntryList.tsx";
 import { FilterBar } from "./FilterBar.tsx";
 import { filesOf, type TouchedFile } from "./files.ts";
 import { applyFilters, type Filters, isFiltering, NO_FILTERS } from "./filters.ts";
-import { goTo, hrefOfPlace, type Place, VIEWS, type View } from "./place.ts";
 import { FileRow, LogRow, TimelineRow } from "./rows.tsx";
 import { useSearch } from "./use-search.ts";
 
@@ -16,11 +16,11 @@ const NOUNS: Record<View, string> = { timeline: "event", files: "file", logs: "c
 const pathOf = ({ path }: TouchedFile): string => path;
 
 /** The timeline, files and logs: three views of the entries that pass the filters. */
-export function Events({ place: { conversation, view } }: { place: Place }): ReactNode {
+export function Events({ route: { conversation, view } }: { route: ActivityRoute }): ReactNode {
   const [filters, setFilters] = useState<Filters>(NO_FILTERS);
   const version = useSyncExternalStore(activity.subscribe, activity.version);
   const results = useSearch(filters.text);
-  // Entries change in place, and `version` says when.
+  // Entries change in route, and `version` says when.
   const { entries, files } = useMemo(() => {
     const passing = applyFilters((conversation ?? activity.state).entries, filters, results.found);
     if (view === "files") return { entries: [], files: filesOf(passing) };
@@ -48,7 +48,7 @@ export function Events({ place: { conversation, view } }: { place: Place }): Rea
         {Object.entries(VIEWS).map(([id, title]) => (
           <a
             key={id}
-            href={hrefOfPlace({ conversation, view: id as View })}
+            href={hrefOfRoute({ conversation, view: id as View })}
             aria-current={id === view ? "true" : undefined}
           >
             {title}
@@ -82,7 +82,7 @@ export function Events({ place: { conversation, view } }: { place: Place }): Rea
 
 function Nothing({ view, isFiltered }: { view: View; isFiltered: boolean }): ReactNode {
   return isFiltered ? (
-    <Empty icon={SearchX} title={`No ${NOUNS[view]} passes these filters`}>
+    <Empty icon={SearchX} title={`No ${NOUNS[view]} matches these filters`}>
       <p>Try fewer words, or clear the filters.</p>
     </Empty>
   ) : (

@@ -8,17 +8,17 @@ import { Dialog } from "../parts/Dialog.tsx";
 import { ArrowRight, Layers, LockOpen, MessagesSquare, Search, Waypoints } from "../parts/icons.generated.ts";
 import { formatTime } from "../time.ts";
 import { activity, newestConversations } from "./activity.ts";
+import { type ActivityRoute, goTo, useActivityRoute, VIEWS, type View } from "./activity-route.ts";
 import { applyFilters } from "./filters.ts";
 import type { Conversation, Entry } from "./model.ts";
 import { closeOverlay, showEntry } from "./overlay.ts";
-import { goTo, type Place, usePlace, VIEWS, type View } from "./place.ts";
 import { StatusIcon } from "./Status.tsx";
 import { type Crews, useCrews } from "./use-crews.ts";
 import { useSearch } from "./use-search.ts";
 import { agentName, describe, projectName, titleOf } from "./wording.ts";
 
-const MOST_CONVERSATIONS = 8;
-const MOST_EVENTS = 30;
+const MAX_CONVERSATIONS = 8;
+const MAX_EVENTS = 30;
 
 interface Choice {
   id: string;
@@ -29,12 +29,12 @@ interface Choice {
 }
 
 export function Palette({ rolesOf }: { rolesOf?: Conversation }): ReactNode {
-  const place = usePlace();
+  const route = useActivityRoute();
   // Fixed while the palette is open, so that no live event moves what is about to be chosen.
   const [conversations] = useState(newestConversations);
   const [query, setQuery] = useState("");
   const [failure, setFailure] = useState<string>();
-  const target = rolesOf ?? place.conversation;
+  const target = rolesOf ?? route.conversation;
   const crews = useCrews(target);
   const { found, isSearching } = useSearch(rolesOf ? "" : query);
   const events = useMemo(() => (found ? applyFilters(activity.state.entries, {}, found) : []), [found]);
@@ -49,11 +49,11 @@ export function Palette({ rolesOf }: { rolesOf?: Conversation }): ReactNode {
     : ([
         [
           "Conversations",
-          matching(conversations.map((each) => conversationChoice(each, place))).slice(0, MOST_CONVERSATIONS),
+          matching(conversations.map((each) => conversationChoice(each, route))).slice(0, MAX_CONVERSATIONS),
         ],
-        ["Go to", matching(placeChoices(place))],
+        ["Go to", matching(routeChoices(route))],
         roleGroup,
-        [`Events (${formatNumber(events.length)})`, events.slice(0, MOST_EVENTS).map(entryChoice)],
+        [`Events (${formatNumber(events.length)})`, events.slice(0, MAX_EVENTS).map(entryChoice)],
       ] as const);
   const offered = groups.filter(([, choices]) => choices.length > 0);
   const [pointedAt, pointAt] = useState("");
@@ -116,12 +116,12 @@ export function Palette({ rolesOf }: { rolesOf?: Conversation }): ReactNode {
   );
 }
 
-function jump(place: Place): void {
-  goTo(place);
+function jump(route: ActivityRoute): void {
+  goTo(route);
   closeOverlay();
 }
 
-function conversationChoice(conversation: Conversation, { view }: Place): Choice {
+function conversationChoice(conversation: Conversation, { view }: ActivityRoute): Choice {
   return {
     id: `conversation ${conversation.key}`,
     icon: <MessagesSquare size={16} />,
@@ -131,20 +131,20 @@ function conversationChoice(conversation: Conversation, { view }: Place): Choice
   };
 }
 
-function placeChoices(place: Place): Choice[] {
+function routeChoices(route: ActivityRoute): Choice[] {
   const views = Object.entries(VIEWS).map(([view, label]) => ({
     id: view,
     icon: <ArrowRight size={16} />,
     label,
-    choose: () => jump({ ...place, view: view as View }),
+    choose: () => jump({ ...route, view: view as View }),
   }));
   const all = {
     id: "all",
     icon: <Layers size={16} />,
     label: "All conversations",
-    choose: () => jump({ view: place.view }),
+    choose: () => jump({ view: route.view }),
   };
-  return [...(place.conversation ? [all] : []), ...views.filter(({ id }) => id !== place.view)];
+  return [...(route.conversation ? [all] : []), ...views.filter(({ id }) => id !== route.view)];
 }
 
 function roleChoices({ agent, id, latest }: Conversation, { views = [] }: Crews): Choice[] {

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import type { OccurrenceView, RoutineView } from "../../team/routines/requests.ts";
 import type { RoutineFile } from "../../team/routines/routine.generated.ts";
 import {
-  describeForce,
+  describeActivation,
   describeSchedule,
   effectFacts,
   OCCURRENCE_STATES,
@@ -52,7 +52,7 @@ function routineItem({
   occurrences: [last],
 }: RoutineView): ReactNode {
   const shown = active_definition ?? definition;
-  const state = last && !isOver(last) ? OCCURRENCE_STATES[last.state] : active ? "in force" : "not in force";
+  const state = last && !isOver(last) ? OCCURRENCE_STATES[last.state] : active ? "active" : "not active";
   return (
     <Item key={name} href={hrefOf("routines", { name })} title={name} state={state}>
       {shown.policy.repository} · {describeSchedule(shown)}
@@ -71,7 +71,7 @@ function RoutineDetail({ name }: { name: string }): ReactNode {
         };
         return (
           <>
-            <Title state={describeForce(routine)}>{name}</Title>
+            <Title state={describeActivation(routine)}>{name}</Title>
             {next_at && <span className="aside">Next on {new Date(next_at).toLocaleString()}</span>}
             {active && (
               <Form onSubmit={(field) => act(field("choice"))}>
@@ -97,7 +97,7 @@ function RoutineDetail({ name }: { name: string }): ReactNode {
               </Form>
             )}
             {active_definition && (
-              <Version heading={`In force until then: version ${active}`} definition={active_definition} />
+              <Version heading={`Active until then: version ${active}`} definition={active_definition} />
             )}
           </>
         );
@@ -161,7 +161,7 @@ function OccurrenceDetail({ id }: { id: number }): ReactNode {
             {!isOver(occurrence) && (
               <Form onSubmit={() => change("close", { id })}>
                 <p className="aside">
-                  Closing stops it for good and lets the routine run again. It undoes nothing.
+                  Closing stops it permanently and lets the routine run again. It undoes nothing.
                 </p>
                 <button type="submit" className="button">
                   Close occurrence

@@ -42,7 +42,11 @@ export function InboxPage(): ReactNode {
     checkpoint && <CheckpointView key={checkpoint} id={checkpoint} />
   );
   return (
-    <Frame title="Inbox" about="No email is sent, and no task handed on, until you decide." detail={detail}>
+    <Frame
+      title="Inbox"
+      about="No email is sent, and no task is handed off, until you decide."
+      detail={detail}
+    >
       <Loaded asked={useAsk("inbox", {})}>
         {(inbox) => <Loaded asked={routines}>{(all) => <Waiting {...inbox} routines={all} />}</Loaded>}
       </Loaded>
@@ -64,7 +68,7 @@ function Waiting({
   return (
     <>
       {stopped.length + emails.length + proposals.length === 0 && (
-        <Empty icon={Inbox} title="Nothing waits for you">
+        <Empty icon={Inbox} title="Nothing to review">
           <p>The emails that agents draft and the checkpoints that they propose arrive here.</p>
         </Empty>
       )}

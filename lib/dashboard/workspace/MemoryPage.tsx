@@ -35,7 +35,7 @@ export function MemoryPage(): ReactNode {
               >
                 <p>
                   {query
-                    ? "No entry holds any of these words."
+                    ? "No entry contains any of these words."
                     : "Agents save facts and decisions here, and search them on later tasks."}
                 </p>
               </Empty>
@@ -65,7 +65,7 @@ function Entry(memory: Memory): ReactNode {
           </span>
           {isAsking && (
             <button type="submit" className="button tone-error">
-              Delete for good
+              Delete permanently
             </button>
           )}
           <button type="button" className="button is-quiet" onClick={() => setAsking(!isAsking)}>

@@ -30,7 +30,7 @@ export function TasksPage(): ReactNode {
   return (
     <Frame
       title="Tasks"
-      about="One agent at a time holds a task."
+      about="A task is assigned to one agent at a time."
       add="New task"
       detail={params.has("new") ? <NewTask /> : opened}
     >

@@ -54,13 +54,13 @@ export function Loaded<Data>({
 }): ReactNode {
   return (
     <>
-      <Fault message={asked.error} />
+      <ErrorMessage message={asked.error} />
       {asked.data && children(asked.data)}
     </>
   );
 }
 
-function Fault({ message }: { message?: string }): ReactNode {
+function ErrorMessage({ message }: { message?: string }): ReactNode {
   return message ? (
     <p className="callout tone-error" role="alert">
       {message}
@@ -111,13 +111,12 @@ const TONES: Record<string, Tone> = {
   blocked: "error",
   failed: "error",
   unknown: "error",
-  active: "accent",
   accepted: "accent",
   done: "accent",
   sent: "accent",
   succeeded: "accent",
   running: "accent",
-  "in force": "accent",
+  active: "accent",
   parked: "warning",
   waiting: "warning",
   refused: "warning",
@@ -205,7 +204,7 @@ export function Form({ onSubmit, children }: FormProps): ReactNode {
     <form onSubmit={submit} onClickCapture={(event) => event.detail > 1 && event.preventDefault()}>
       <fieldset disabled={isBusy}>
         {children}
-        <Fault message={error} />
+        <ErrorMessage message={error} />
       </fieldset>
     </form>
   );

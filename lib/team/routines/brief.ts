@@ -13,14 +13,14 @@ export function briefOf(definition: RoutineFile, effects: Effect[]): string {
     tools.length === 0
       ? "You may only read. Report what you find in a checkpoint."
       : `If nothing needs changing, finish. Otherwise edit the worktree's files, then use ${list(tools)}, in that order. ` +
-        "Leave out a step that does not apply. If one is refused, mend the cause and try again, or else finish: a person is then told. " +
+        "Leave out a step that does not apply. If one is refused, fix the cause and try again, or else finish: a person is then told. " +
         "When an answer says `parked`, end your turn.";
   return [
     definition.instructions.trim(),
     `This is a routine. Get the files with \`crew_routine_prepare_repository\`. ${steps} If a person must step in, set the task to \`blocked\`.`,
     ["The policy:", ...policyRows(definition).map(([name, value]) => `${name}: ${value}`)].join("\n"),
     ...(effects.length > 0
-      ? [["You are resuming. Go on after these effects:", ...effects.flatMap(effectLines)].join("\n")]
+      ? [["You are resuming. Continue after these effects:", ...effects.flatMap(effectLines)].join("\n")]
       : []),
   ].join("\n\n");
 }

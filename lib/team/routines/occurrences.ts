@@ -9,7 +9,7 @@ import { type Store, timestamp } from "../workspace/store.ts";
 import { createTask, readTask, updateTask } from "../workspace/tasks.ts";
 import { ROUTINE_AUTHOR } from "../workspace/wording.ts";
 import { effectsOf } from "./effects/effect.ts";
-import { describeRefusal, standingRefusals } from "./outcome.ts";
+import { describeRefusal, unresolvedRefusals } from "./outcome.ts";
 import { definitionOf, readRoutine } from "./routines.ts";
 
 export interface Occurrence {
@@ -31,7 +31,7 @@ export interface Occurrence {
   created_at: string;
 }
 
-const UNDER_WAY: readonly Occurrence["state"][] = ["queued", "running", "parked"];
+const IN_PROGRESS: readonly Occurrence["state"][] = ["queued", "running", "parked"];
 
 export function readOccurrence(store: Store, id: number): Occurrence {
   const occurrence = store.get<Occurrence>("SELECT * FROM occurrences WHERE id = ?", id);
@@ -55,7 +55,7 @@ export function queueOccurrence(store: Store, name: string, cause: Occurrence["c
   const { active } = readRoutine(store, name);
   if (!active)
     throw new CrewLoopError(
-      `No version of ${name} is in force.`,
+      `No version of ${name} is active.`,
       `Read and activate one: \`crewloop routine show ${name}\`.`,
     );
   const earlier = unfinishedOccurrences(store).find(({ routine }) => routine === name);
@@ -83,9 +83,8 @@ export function whyUnauthorised(
   store: Store,
   { routine, digest, state, task, assignment }: Occurrence,
 ): string | undefined {
-  if (!UNDER_WAY.includes(state)) return "The occurrence has stopped.";
-  if (readRoutine(store, routine).active !== digest)
-    return "Its version of the routine is no longer in force.";
+  if (!IN_PROGRESS.includes(state)) return "The occurrence has stopped.";
+  if (readRoutine(store, routine).active !== digest) return "Its version of the routine is no longer active.";
   const { status, claimed_by } = readTask(store, task);
   const holds = assignment
     ? ["active", "parked"].includes(readAssignment(store, assignment).state)
@@ -96,8 +95,8 @@ export function whyUnauthorised(
 /** Stops the occurrence, and says why in the workspace's inbox. Whatever stopped it, what was refused comes first. */
 export function askPerson(store: Store, id: number, reason: string): void {
   const { state, note, task, assignment, routine, digest } = readOccurrence(store, id);
-  if (!UNDER_WAY.includes(state)) return;
-  const refusals = standingRefusals(definitionOf(store, digest).policy, effectsOf(store, id));
+  if (!IN_PROGRESS.includes(state)) return;
+  const refusals = unresolvedRefusals(definitionOf(store, digest).policy, effectsOf(store, id));
   const why = [...new Set([note, ...refusals.map(describeRefusal), reason])].filter(Boolean).join("\n");
   moveOccurrence(store, id, "needs_person", why);
   if (readTask(store, task).status !== "done") updateTask(store, task, { status: "blocked" });

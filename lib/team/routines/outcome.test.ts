@@ -164,7 +164,12 @@ describe("unfinished work goes to a person", () => {
     ["edits after the upload", TO_READY, editAgain, /edits to `site\/about.html` were not/],
     ["an upload with no pull request", ["upload"], () => {}, /no pull request/],
     ["a merge with no deployment", TO_MERGE, () => {}, /neither started nor observed/],
-    ["a pause that the agent meets", ["upload"], () => pause().then(() => rig.step("draft_pr")), /in force/],
+    [
+      "a pause that the agent meets",
+      ["upload"],
+      () => pause().then(() => rig.step("draft_pr")),
+      /no longer active/,
+    ],
     ["a pause that it does not", TO_READY, pause, /paused or replaced/],
   ])("%s", async (_, steps, act, words) => {
     await rig.begin({}, steps);

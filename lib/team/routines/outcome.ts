@@ -25,11 +25,11 @@ function stageReached(effects: Effect[]): number {
 }
 
 /** The refusals at which the work is stuck. Those of later steps only follow from them. */
-export function standingRefusals(policy: Policy, effects: Effect[]): Effect[] {
+export function unresolvedRefusals(policy: Policy, effects: Effect[]): Effect[] {
   const reached = stageReached(effects);
   const isTriedAgain = (kind: Action): boolean =>
     effects.some((other) => STAGES[other.kind] === STAGES[kind] && other.state !== "refused");
-  const standing = effects.filter(
+  const unresolved = effects.filter(
     ({ kind, state, note }) =>
       state === "refused" &&
       STAGES[kind] > reached &&
@@ -38,8 +38,8 @@ export function standingRefusals(policy: Policy, effects: Effect[]): Effect[] {
       !whyForbidden(policy, kind) &&
       (kind === "upload" ? !note?.startsWith(NOTHING_CHANGED) : reached > 0),
   );
-  const first = Math.min(...standing.map(({ kind }) => STAGES[kind]));
-  return standing.filter(({ kind }) => STAGES[kind] === first);
+  const first = Math.min(...unresolved.map(({ kind }) => STAGES[kind]));
+  return unresolved.filter(({ kind }) => STAGES[kind] === first);
 }
 
 export function describeRefusal({ kind, note }: Effect): string {
@@ -51,12 +51,12 @@ export interface Ending {
   effects: Effect[];
   /** The files within the policy whose edits were not uploaded. */
   edited: string[];
-  isInForce: boolean;
+  isActive: boolean;
 }
 
 /** Why an occurrence whose agent has finished is not done, if it is not. */
-export function whyUnfinished({ policy, effects, edited, isInForce }: Ending): string | undefined {
-  const [refusal] = standingRefusals(policy, effects);
+export function whyUnfinished({ policy, effects, edited, isActive }: Ending): string | undefined {
+  const [refusal] = unresolvedRefusals(policy, effects);
   if (refusal) return describeRefusal(refusal);
   const reached = stageReached(effects);
   const hasStepsLeft =
@@ -64,7 +64,7 @@ export function whyUnfinished({ policy, effects, edited, isInForce }: Ending): s
     (Object.keys(STAGES) as Action[]).some(
       (kind) => kind !== "smoke" && STAGES[kind] > reached && !whyForbidden(policy, kind),
     );
-  if (!isInForce && (hasStepsLeft || edited.length > 0))
+  if (!isActive && (hasStepsLeft || edited.length > 0))
     return "The routine was paused or replaced before the work was finished.";
   if (edited.length > 0) {
     const more = edited.length > 3 ? [count(edited.length - 3, "more file")] : [];

@@ -57,7 +57,7 @@ export function isPrivateTransport(url: URL): boolean {
 }
 
 /** Refuses what the schema cannot: settings that contradict each other. */
-export function assertCoherent(policy: Policy): void {
+export function assertValidPolicy(policy: Policy): void {
   const { site_origin, smoke_checks = [] } = policy;
   const site = URL.parse(site_origin ?? "");
   if (site_origin !== undefined && !(site?.origin === site_origin && isPrivateTransport(site)))

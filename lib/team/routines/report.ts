@@ -2,14 +2,16 @@
 
 import type { OccurrenceView, RoutineView } from "./requests.ts";
 import type { RoutineFile } from "./routine.generated.ts";
-import { describeForce, effectLines, OCCURRENCE_STATES, policyRows } from "./wording.ts";
+import { describeActivation, effectLines, OCCURRENCE_STATES, policyRows } from "./wording.ts";
 
 export function routineLine(routine: RoutineView): string {
   const { name, next_at, occurrences } = routine;
   const latest = occurrences
     .slice(0, 1)
     .map(({ id, state }) => `occurrence ${id}: ${OCCURRENCE_STATES[state]}`);
-  return [name, describeForce(routine), ...(next_at ? [`next at ${next_at}`] : []), ...latest].join("  ");
+  return [name, describeActivation(routine), ...(next_at ? [`next at ${next_at}`] : []), ...latest].join(
+    "  ",
+  );
 }
 
 function versionLines(heading: string, definition: RoutineFile): string[] {
@@ -25,12 +27,10 @@ export function routineLines(routine: RoutineView): string[] {
   const { name, latest, active, definition, active_definition, occurrences } = routine;
   return [
     routineLine(routine),
-    ...(active_definition ? versionLines(`Version ${active}, in force`, active_definition) : []),
+    ...(active_definition ? versionLines(`Version ${active}, active`, active_definition) : []),
     ...versionLines(`Version ${latest}`, definition),
     ...(occurrences.length > 0 ? ["", ...occurrences.flatMap(occurrenceSummary)] : []),
-    ...(active === latest
-      ? []
-      : ["", `Put it in force with \`crewloop routine activate ${name} ${latest}\`.`]),
+    ...(active === latest ? [] : ["", `Activate it with \`crewloop routine activate ${name} ${latest}\`.`]),
   ];
 }
 

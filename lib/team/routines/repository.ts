@@ -195,7 +195,7 @@ export class Repository {
         this.#version(newBlob, newMode),
       ]);
       if (after?.content && addsCredential(before?.content, after.content))
-        throw new CrewLoopError(`${code(path)} gains a credential.`, "Remove it, and upload again.");
+        throw new CrewLoopError(`${code(path)} has a new credential.`, "Remove it, and upload again.");
       for (const version of [before, after])
         if (version?.content && version.content.length > LIMITS.fileBytes) version.content = undefined;
       changes.push({ path, before, after });

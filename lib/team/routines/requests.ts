@@ -34,7 +34,7 @@ export interface OccurrenceView extends Occurrence {
 
 export interface RoutineView extends Routine {
   definition: RoutineFile;
-  /** The version in force, when that is not the latest. */
+  /** The active version, when that is not the latest. */
   active_definition: RoutineFile | null;
   occurrences: OccurrenceView[];
 }

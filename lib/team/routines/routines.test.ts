@@ -67,8 +67,8 @@ describe("the policy", () => {
   });
 
   test.each([
-    ["paused", () => rig.ask("pause", { name: "titles" }), "no longer in force"],
-    ["replaced", () => rig.activate({ allow_deploy: false }), "no longer in force"],
+    ["paused", () => rig.ask("pause", { name: "titles" }), "no longer active"],
+    ["replaced", () => rig.activate({ allow_deploy: false }), "no longer active"],
     [
       "released from its task",
       async () => rig.ask("release", { id: (await rig.occurrence()).task }, "workspace"),
@@ -175,11 +175,11 @@ test("the command line adds, shows and activates a file as people save it", () =
   });
   writeFileSync(file, text);
   const { stdout } = cli("add", file);
-  expect(stdout).toMatch(/not in force.*mode +observe.*allow_merge +no/s);
+  expect(stdout).toMatch(/not active.*mode +observe.*allow_merge +no/s);
   writeFileSync(file, `\ufeff${text.replaceAll("\n", "\r\n")}\r\n`);
   expect(cli("add", file).stdout).toBe(stdout);
-  expect(cli("run", "audit").stderr).toContain("No version of audit is in force");
-  expect(cli(.../`crewloop routine (.*)`/.exec(stdout)[1].split(" ")).stdout).toBe("audit  in force\n");
+  expect(cli("run", "audit").stderr).toContain("No version of audit is active");
+  expect(cli(.../`crewloop routine (.*)`/.exec(stdout)[1].split(" ")).stdout).toBe("audit  active\n");
   expect(cli("occurrence", "1").stdout).toContain("smoke_verified: true");
 });
 

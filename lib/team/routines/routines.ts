@@ -6,14 +6,14 @@ import { CrewLoopError } from "../../base/errors.ts";
 import { violations } from "../../base/schema.ts";
 import { found } from "../workspace/rows.ts";
 import type { Store } from "../workspace/store.ts";
-import { assertCoherent, digestOf } from "./policy.ts";
+import { assertValidPolicy, digestOf } from "./policy.ts";
 import { checkRoutineFile, type RoutineFile } from "./routine.generated.ts";
 
 export interface Routine {
   name: string;
   /** The digest of the version that was saved last. */
   latest: string;
-  /** The digest of the version in force. */
+  /** The digest of the active version. */
   active: string | null;
   next_at: string | null;
 }
@@ -42,9 +42,9 @@ export function saveRoutine(store: Store, input: unknown): Routine {
   const agent = agentById(definition.agent);
   if (!agent.headless)
     throw new CrewLoopError(`${agent.name} cannot be run unattended.`, "Choose another agent.");
-  assertCoherent(definition.policy);
+  assertValidPolicy(definition.policy);
   if (definition.schedule !== undefined && !nextTime(definition))
-    throw new CrewLoopError("The schedule never comes round.", "Check its day and month.");
+    throw new CrewLoopError("The schedule matches no date.", "Check its day and month.");
   const digest = digestOf(definition).slice(0, 16);
   store.run("INSERT OR IGNORE INTO routine_versions VALUES (?, ?)", digest, JSON.stringify(definition));
   const sql =

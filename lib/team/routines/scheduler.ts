@@ -210,8 +210,8 @@ export class Scheduler {
     if (!base_sha)
       return "The agent never got the repository. Check its crew_ tools, the token and the policy.";
     const { policy } = definitionOf(store, digest);
-    const isInForce = readRoutine(store, routine).active === digest;
-    return note ?? whyUnfinished({ policy, effects: effectsOf(store, id), edited, isInForce });
+    const isActive = readRoutine(store, routine).active === digest;
+    return note ?? whyUnfinished({ policy, effects: effectsOf(store, id), edited, isActive });
   }
 }
 

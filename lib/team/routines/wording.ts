@@ -16,8 +16,12 @@ export const OCCURRENCE_STATES: Record<Occurrence["state"], string> = {
   closed: "closed",
 };
 
-export function describeForce({ active, latest }: Routine): string {
-  return !active ? "not in force" : active === latest ? "in force" : "in force, and a newer version waits";
+export function describeActivation({ active, latest }: Routine): string {
+  return !active
+    ? "not active"
+    : active === latest
+      ? "active"
+      : "active, and a newer version is not activated yet";
 }
 
 export function describeSchedule({ schedule, timezone }: RoutineFile): string {

@@ -144,7 +144,7 @@ const REFUSALS = {
   parked: "This assignment is parked, and resumes by itself.",
   expired: "This assignment's token has expired.",
   ended: "This assignment has ended.",
-  superseded: "This assignment was superseded: the task has gone to another.",
+  superseded: "This assignment was superseded: the task was reassigned.",
 };
 
 /** The claim behind a token, if it is the task's current one. A token for tools is none for the model, nor the reverse. */
@@ -152,7 +152,7 @@ export function checkClaim(store: Store, { task, token }: Bearer, use: "tools" |
   const column = use === "tools" ? "token_hash" : "model_token_hash";
   const sql = `SELECT id, task, agent, ${STATE} FROM assignments WHERE ${column} = ?`;
   const row = store.get<Assignment>(sql, timestamp(), sha256(token));
-  if (row?.task !== task) throw new Unclaimed("This token is not one for this task.");
+  if (row?.task !== task) throw new Unclaimed("This token is not valid for this task.");
   if (row.state !== "active") throw new Unclaimed(REFUSALS[row.state]);
   return { author: row.agent, task, assignment: row.id };
 }

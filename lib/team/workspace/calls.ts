@@ -24,7 +24,7 @@ export function checkInput(check: SchemaCheck<unknown>, name: string, input: unk
   for (const [path, text] of textsIn(input, "")) {
     // SQLite would be given only what comes before it.
     if (text.includes("\0")) {
-      throw new CrewLoopError(`${code(path)} holds a NUL character.`, "Give plain text, saved as UTF-8.");
+      throw new CrewLoopError(`${code(path)} contains a NUL character.`, "Give plain text, saved as UTF-8.");
     }
   }
 }
@@ -35,7 +35,7 @@ export function refuseCredentials(input: unknown): void {
     const [credential] = findCredentials(text);
     if (credential) {
       throw new CrewLoopError(
-        `Nothing was saved: ${code(path)} holds a credential (${credential.kind}).`,
+        `Nothing was saved: ${code(path)} contains a credential (${credential.kind}).`,
         "Say where the credential is kept, and leave its value out.",
       );
     }
@@ -51,7 +51,7 @@ export function checkRequest(
 ): void {
   if (!Object.hasOwn(handlers, name)) {
     throw new CrewLoopError(
-      `The server knows no request "${name}".`,
+      `The server does not support the request "${name}".`,
       "After an upgrade, restart it with `crewloop workspace stop`.",
     );
   }

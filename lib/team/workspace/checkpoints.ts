@@ -95,7 +95,7 @@ function decide(
   if (earlier !== "proposed") {
     throw new CrewLoopError(
       `Checkpoint ${id} was already ${earlier}.`,
-      "The inbox shows those that still wait.",
+      "The inbox shows those that still need review.",
     );
   }
   const sql = "UPDATE checkpoints SET state = ?, note = ?, handed_to = ?, decided_at = ? WHERE id = ?";

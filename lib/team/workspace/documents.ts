@@ -51,7 +51,7 @@ export function writeDocument(
   const newest = documentVersion(store, name);
   if (base_version !== newest) {
     throw new CrewLoopError(
-      `Nothing was written: "${name}" ${newest ? `is at version ${newest}` : "does not exist"}, and this write is based on ${base_version ? `version ${base_version}` : "there being none"}.`,
+      `Nothing was written: "${name}" ${newest ? `is at version ${newest}` : "does not exist"}, and this write is based on ${base_version ? `version ${base_version}` : "it not existing"}.`,
       newest
         ? "Read it again, make your change to that version, and give that version as the base."
         : "Create it with 0 as the base version.",

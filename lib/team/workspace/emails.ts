@@ -59,7 +59,7 @@ export function draftEmail(
 ): Email {
   if (/=\?[^?\s]+\?[bq]\?/i.test(subject)) {
     throw new CrewLoopError(
-      "The subject holds an encoded word, which its reader would see differently from its reviewer.",
+      "The subject contains an encoded word, which its reader would see differently from its reviewer.",
       "Write the subject as plain text, in any script.",
     );
   }

@@ -38,7 +38,7 @@ function parseRequest(body: string): ChatRequest {
   if (typeof request?.model === "string" && isBounded && (request.n ?? 1) === 1 && !request.models)
     return request;
   throw new CrewLoopError(
-    "This is no Chat Completions request for one answer from one model.",
+    "This is not a valid Chat Completions request for one answer from one model.",
     "Send JSON with `model` and `messages`.",
   );
 }
@@ -54,7 +54,7 @@ function reserve(
   const spent = readAssignment(store, assignment);
   if (store.get("SELECT 1 FROM model_requests WHERE assignment = ? AND identity = ?", assignment, identity)) {
     throw new CrewLoopError(
-      "This very request was already sent to the provider, and is not sent twice.",
+      "The same request was already sent to the provider, and is not sent twice.",
       STOP,
     );
   }

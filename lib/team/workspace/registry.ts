@@ -94,7 +94,7 @@ export class ToolRegistry {
     const sql = "SELECT 1 FROM assignments WHERE id = ? AND writes < ?";
     if (!store.get(sql, assignment, WORKSPACE_LIMITS.writes)) {
       throw new CrewLoopError(
-        `This assignment has made its ${formatNumber(WORKSPACE_LIMITS.writes)} writes.`,
+        `This assignment has reached its limit of ${formatNumber(WORKSPACE_LIMITS.writes)} writes.`,
         "Stop, and say in your answer what is left to do.",
       );
     }

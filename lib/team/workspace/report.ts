@@ -80,7 +80,7 @@ export function inboxLines({ emails, checkpoints, decided }: Reply<"inbox">): st
   return [
     emails.length + checkpoints.length > 0
       ? `Read one with \`${COMMAND} email show <number>\` or \`checkpoint show <number>\`.`
-      : "Nothing waits for you.",
+      : "Nothing to review.",
     ...section(
       "Routines that need a person",
       notices.flatMap(({ summary, next_steps }) => [summary, ...next_steps].flatMap((text) => quote(text))),

@@ -12,9 +12,9 @@ import type { Ask } from "./requests.ts";
 const RENEW_MS = 2000;
 
 const PROMPT = `You have an assignment in a CrewLoop team workspace.
-Call crew_task_context for your brief. If it holds a handoff, go on from there. Then do the work.
+Call crew_task_context for your brief. If it holds a handoff, continue from there. Then do the work.
 Save what the team should remember with crew_memory_save.
-Before you stop, record where the work stands with crew_task_checkpoint_propose, for a person to review.
+Before you stop, record your progress with crew_task_checkpoint_propose, for a person to review.
 If your tools load on demand, search for these. If you have none of them, say so and stop.`;
 
 /** What lets an agent use the tools with nobody there to ask. */
@@ -74,7 +74,7 @@ export async function runAssigned(
   const renewal = setInterval(async () => {
     // The server may be restarting. If it stays away, the tokens expire by themselves.
     const renewed = await ask("renew", { id }).catch(() => undefined);
-    if (Date.now() >= Date.parse(deadline)) stop.abort("Its time ran out.");
+    if (Date.now() >= Date.parse(deadline)) stop.abort("It timed out.");
     else if (renewed && renewed.state !== "active") stop.abort(renewed.outcome);
   }, RENEW_MS);
 

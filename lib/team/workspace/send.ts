@@ -22,7 +22,7 @@ export async function approveEmail(workspace: Workspace, id: number, digest: str
   const { from, ...connection } = mailSettings(env);
   if (digest !== email.digest) {
     throw new CrewLoopError(
-      `Nothing was sent: that digest is not the one of email ${id} as it would go out.`,
+      `Nothing was sent: that digest does not match email ${id} as it would be sent.`,
       "Read the email again, and approve it with the digest shown there.",
     );
   }
@@ -35,7 +35,7 @@ export async function approveEmail(workspace: Workspace, id: number, digest: str
   await transport.verify().catch((error: Error) => {
     throw new CrewLoopError(
       `Nothing was sent, as the mail server cannot be used: ${describe(error)}`,
-      "The email still waits. Check CREWLOOP_SMTP_URL, then approve it again.",
+      "The email is still pending. Check CREWLOOP_SMTP_URL, then approve it again.",
     );
   });
 

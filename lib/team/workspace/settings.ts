@@ -30,7 +30,7 @@ export function mailSettings(env: NodeJS.ProcessEnv): MailSettings {
   if (!from || !url?.hostname || !["smtp:", "smtps:"].includes(url.protocol)) {
     throw new CrewLoopError(
       "The server is not set up to send email.",
-      `Set CREWLOOP_SMTP_FROM to the sender, and CREWLOOP_SMTP_URL to such as smtps://user:password@mail.example.com. ${RESTART}`,
+      `Set CREWLOOP_SMTP_FROM to the sender, and CREWLOOP_SMTP_URL to a URL such as smtps://user:password@mail.example.com. ${RESTART}`,
     );
   }
   const secure = url.protocol === "smtps:";
@@ -54,7 +54,7 @@ export function providerSettings(env: NodeJS.ProcessEnv): ProviderSettings {
   if (!endpoint || !["http:", "https:"].includes(endpoint.protocol) || endpoint.username) {
     throw new CrewLoopError(
       "The server is not set up for managed inference.",
-      `Set CREWLOOP_PROVIDER_URL to such as https://openrouter.ai/api/v1, and CREWLOOP_PROVIDER_KEY to its key. ${RESTART}`,
+      `Set CREWLOOP_PROVIDER_URL to a URL such as https://openrouter.ai/api/v1, and CREWLOOP_PROVIDER_KEY to its key. ${RESTART}`,
     );
   }
   if (key && endpoint.protocol === "http:" && !isLoopback(endpoint)) {

@@ -54,7 +54,7 @@ test("every tool that agents are told of has a handler, and takes a live token",
     await expect(call(name, input)).resolves.toBeTypeOf("object");
 });
 
-const FOREIGN = "not one for this task";
+const FOREIGN = "not valid for this task";
 test.each([
   ["expired, for want of renewal", "has expired", () => skipAhead(61)],
   [

@@ -146,7 +146,7 @@ test("checkpoints are paged, from 1 to 20 at a time", async () => {
   for (const limit of [0, 21, 1.5]) await expect(ids({ limit })).rejects.toThrow("`limit`");
 });
 
-test("text that holds a credential, or that could not be stored whole, is refused", async () => {
+test("text that contains a credential, or that could not be stored whole, is refused", async () => {
   const { ask, assign } = await testWorkspace();
   const { call, token } = await assign();
   const key = `Use ghp_${randomBytes(18).toString("hex")}.`;
@@ -159,9 +159,9 @@ test("text that holds a credential, or that could not be stored whole, is refuse
     ["crew_task_create", { title: key }, "title"],
     ["crew_email_draft", { to: ["ana@example.com"], subject: "Key", text: key }, "text"],
   ]) {
-    await expect(call(tool, input)).rejects.toThrow(`Nothing was saved: \`${where}\` holds a credential`);
+    await expect(call(tool, input)).rejects.toThrow(`Nothing was saved: \`${where}\` contains a credential`);
   }
-  await expect(ask("saveMemory", { text: key })).rejects.toThrow("holds a credential");
+  await expect(ask("saveMemory", { text: key })).rejects.toThrow("contains a credential");
   await expect(call("crew_memory_save", { text: "Before\0after" })).rejects.toThrow("NUL");
   await expect(call("crew_memory_save", { text: "x".repeat(20_001) })).rejects.toThrow("20000 characters");
   await expect(call("crew_memory_save", { text: " \n" })).rejects.toThrow("not allowed");
@@ -179,7 +179,7 @@ test("an assignment's calls in a minute, and its writes in all, are limited", as
   const { ask, assign } = await testWorkspace();
   const { call } = await assign();
   for (const text of ["One", "Two"]) await call("crew_memory_save", { text });
-  await expect(call("crew_memory_save", { text: "Three" })).rejects.toThrow("made its 2 writes");
+  await expect(call("crew_memory_save", { text: "Three" })).rejects.toThrow("reached its limit of 2 writes");
   await call("crew_task_context");
   await expect(call("crew_task_context")).rejects.toThrow("4 calls in a minute");
   await (await assign()).call("crew_task_context");

@@ -38,10 +38,10 @@ export function assignCommand(task: number, agent: string): string {
 }
 
 export const EMAIL_STATES: Record<Email["state"], string> = {
-  pending: "It waits for a person's approval.",
+  pending: "It is waiting for a person's approval.",
   rejected: "It was rejected, and is never sent.",
   sending: "It is being sent.",
   sent: "The mail server accepted it.",
-  failed: "It was refused, and did not go out.",
-  unknown: "Whether it went out is unknown, so it is never sent again. Look in the mail server's log.",
+  failed: "It was refused, and was not sent.",
+  unknown: "Whether it was sent is unknown, so it is never sent again. Look in the mail server's log.",
 };

@@ -4,10 +4,17 @@ import { count } from "../../../base/words.ts";
 import { ROUTINE_LIMITS } from "../limits.ts";
 import { whyForbidden } from "../policy.ts";
 import { DEAD_STATUSES, type Deployment, type Service } from "../providers/render.ts";
-import { smokeFaults } from "../review/smoke.ts";
+import { smokeFailures } from "../review/smoke.ts";
+import {
+  type EffectContext,
+  type EffectStatus,
+  type Handler,
+  refuse,
+  wait,
+  waitForPeople,
+} from "./context.ts";
 import type { PageReport } from "./effect.ts";
 import { mergedRevision } from "./merge.ts";
-import { type Finding, type Handler, refuse, type Step, wait, waitForPeople } from "./step.ts";
 
 /** Allows for our clock being ahead of Render's. */
 const CLOCK_SLACK_MS = 24 * 60 * 60_000;
@@ -42,7 +49,7 @@ export const deploy: Handler = {
 };
 
 /** Records the merge commit, or says why there is none yet. */
-async function awaitMerge(step: Step): Promise<Finding | undefined> {
+async function awaitMerge(step: EffectContext): Promise<EffectStatus | undefined> {
   if (step.effect.result.merge_sha) return undefined;
   const pull = await step.github.pull(step.pullNumber);
   const revision = await mergedRevision(step, pull);
@@ -50,10 +57,10 @@ async function awaitMerge(step: Step): Promise<Finding | undefined> {
   if (pull.state !== "open") refuse("The pull request was closed without a merge.");
   if (!whyForbidden(step.policy, "merge_pr") && step.upload.change_review.verdict === "supported")
     refuse("The pull request is not merged.", "Call crew_routine_merge_pr first.");
-  return waitForPeople("A person has yet to merge the pull request.");
+  return waitForPeople("A person still needs to merge the pull request.");
 }
 
-async function policyService({ render, policy, remote }: Step): Promise<Service> {
+async function policyService({ render, policy, remote }: EffectContext): Promise<Service> {
   const service = await render.service();
   const repository = `${remote.url}/${policy.repository}`.toLowerCase();
   if (
@@ -66,12 +73,12 @@ async function policyService({ render, policy, remote }: Step): Promise<Service>
   return service;
 }
 
-function deploymentsOfMerge({ render, effect, occurrence }: Step): Promise<Deployment[]> {
+function deploymentsOfMerge({ render, effect, occurrence }: EffectContext): Promise<Deployment[]> {
   const since = new Date(Date.parse(occurrence.created_at) - CLOCK_SLACK_MS);
   return render.deploymentsOf(effect.result.merge_sha as string, since);
 }
 
-async function follow(step: Step, unmatched: "absent" | "waiting"): Promise<Finding> {
+async function follow(step: EffectContext, unmatched: "absent" | "waiting"): Promise<EffectStatus> {
   const { deployment_id, merge_sha } = step.effect.result;
   const matches = deployment_id
     ? [await step.render.deployment(deployment_id)]
@@ -104,7 +111,7 @@ export const smoke: Handler = {
     const uploaded = check.source_path
       ? await repository.fileAt(upload.head_sha, check.source_path)
       : undefined;
-    const faults = await smokeFaults(policy, check, uploaded);
+    const faults = await smokeFailures(policy, check, uploaded);
     pages[index] = {
       path: check.path,
       passed: faults.length === 0,

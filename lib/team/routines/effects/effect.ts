@@ -85,7 +85,7 @@ export function intend(
   if (same?.kind === kind && digestOf(same.input) === digestOf(input)) return same;
   if (same || (step_key === SMOKE_KEY && kind !== "smoke"))
     throw new CrewLoopError(
-      `The step_key ${code(step_key)} is taken, by other input.`,
+      `The step_key ${code(step_key)} was already used with different input.`,
       "Repeat that input exactly, or read the effect with crew_routine_effect_status.",
     );
   // Or else a fresh key would be a way to write twice.
@@ -97,7 +97,7 @@ export function intend(
     );
   if (effects.length >= ROUTINE_LIMITS.effects && kind !== "smoke")
     throw new CrewLoopError(
-      `This occurrence has had its ${ROUTINE_LIMITS.effects} effects.`,
+      `This occurrence has reached its limit of ${ROUTINE_LIMITS.effects} effects.`,
       "Stop, and say what is left.",
     );
   const now = timestamp();

@@ -5,14 +5,21 @@ import { type Store, timestamp } from "../../workspace/store.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { ROUTINE_LIMITS } from "../limits.ts";
 import { askPerson, readOccurrence, whyUnauthorised } from "../occurrences.ts";
-import { describeRefusal, standingRefusals } from "../outcome.ts";
+import { describeRefusal, unresolvedRefusals } from "../outcome.ts";
 import { type Action, whyForbidden } from "../policy.ts";
 import { ProviderError } from "../providers/connection.ts";
+import {
+  EffectContext,
+  type EffectStatus,
+  type Handler,
+  RefusalWithRemedy,
+  refuse,
+  type Write,
+} from "./context.ts";
 import { deploy, observeDeployment, smoke } from "./deployment.ts";
 import { type Effect, effectsOf, intend, isOpen, readEffect, SMOKE_KEY, updateEffect } from "./effect.ts";
 import { mergePull } from "./merge.ts";
 import { draftPull, requestReview, upload } from "./proposal.ts";
-import { type Finding, type Handler, RefusalWithRemedy, refuse, Step, type Write } from "./step.ts";
 
 const HANDLERS: Record<Action, Handler> = {
   upload,
@@ -24,9 +31,9 @@ const HANDLERS: Record<Action, Handler> = {
   smoke,
 };
 
-const NO_SIGN = "The provider shows no sign of the write. It is not sent again.";
+const WRITE_NOT_FOUND = "The provider shows no sign of the write. It is not sent again.";
 
-const underWay = new WeakMap<Store, Map<string, Promise<unknown>>>();
+const inProgress = new WeakMap<Store, Map<string, Promise<unknown>>>();
 
 /** A caller that comes while the work runs shares its outcome. The workspace stays open until then. */
 export function shared<Outcome>(
@@ -34,8 +41,8 @@ export function shared<Outcome>(
   key: string,
   work: () => Promise<Outcome>,
 ): Promise<Outcome> {
-  const running = underWay.get(store) ?? new Map<string, Promise<unknown>>();
-  underWay.set(store, running);
+  const running = inProgress.get(store) ?? new Map<string, Promise<unknown>>();
+  inProgress.set(store, running);
   if (!running.has(key)) running.set(key, finishing(work().finally(() => running.delete(key))));
   return running.get(key) as Promise<Outcome>;
 }
@@ -50,22 +57,22 @@ export function advance(workspace: Workspace, id: number): Promise<Effect> {
     const { store, env } = workspace;
     const effect = readEffect(store, id);
     if (!isOpen(effect)) return effect;
-    const step = new Step(workspace, effect);
-    let finding: Finding | undefined;
+    const step = new EffectContext(workspace, effect);
+    let status: EffectStatus | undefined;
     let error: unknown;
     try {
-      finding = await look(store, step);
+      status = await look(store, step);
     } catch (thrown) {
       error = thrown;
       noteError(store, step.effect, error as Error);
     }
     return store.transaction(() => {
-      if (finding && isOpen(step.effect)) noteFinding(store, step.effect, finding);
+      if (status && isOpen(step.effect)) recordStatus(store, step.effect, status);
       const idleMs = Date.now() - Date.parse(step.effect.changed_at);
       const backoffMs = Math.min(idleMs / 10, ROUTINE_LIMITS.longestPollMs);
       const pauseMs = (error instanceof ProviderError && error.retryAfterMs) || 0;
       const now = updateEffect(store, id, { poll_at: timestamp(Math.max(pollMs(env), backoffMs, pauseMs)) });
-      const why = whyStop(workspace, step, { finding, error, idleMs });
+      const why = whyStop(workspace, step, { status, error, idleMs });
       if (why) askPerson(store, now.occurrence, why);
       if (now.result.deployment_status === "live" && step.policy.smoke_checks?.length)
         intend(store, now.occurrence, SMOKE_KEY, "smoke", {});
@@ -75,16 +82,20 @@ export function advance(workspace: Workspace, id: number): Promise<Effect> {
 }
 
 interface Poll {
-  finding: Finding | undefined;
+  status: EffectStatus | undefined;
   error: unknown;
   /** How long the effect has been as it is. */
   idleMs: number;
 }
 
 /** Why a person is needed now, without waiting for the agent to finish. */
-function whyStop({ store, env }: Workspace, { effect, policy }: Step, poll: Poll): string | undefined {
+function whyStop(
+  { store, env }: Workspace,
+  { effect, policy }: EffectContext,
+  poll: Poll,
+): string | undefined {
   const { kind, state, note, attempted_at, occurrence } = effect;
-  const { finding, error, idleMs } = poll;
+  const { status, error, idleMs } = poll;
   const trouble = (words: string): string => `The ${kind} step ${words}. ${note ?? ""}`.trim();
   if (state === "succeeded") return undefined;
   if (state === "failed") return trouble("failed");
@@ -97,18 +108,18 @@ function whyStop({ store, env }: Workspace, { effect, policy }: Step, poll: Poll
     const mayLag = error.status === 404 && idleMs < ROUTINE_LIMITS.missingPolls * pollMs(env);
     return mayLag ? undefined : trouble("was sent, but its result cannot be read");
   }
-  if (finding?.timeoutMs === ROUTINE_LIMITS.peopleMs) {
+  if (status?.timeoutMs === ROUTINE_LIMITS.peopleMs) {
     // Nobody is asked to merge a pull request that could not be marked ready.
-    const [refusal] = standingRefusals(policy, effectsOf(store, occurrence));
+    const [refusal] = unresolvedRefusals(policy, effectsOf(store, occurrence));
     if (refusal?.kind === "request_review" && kind !== "merge_pr") return describeRefusal(refusal);
   }
   // A failed poll must not cut short a long wait for people.
-  const usualMs = finding || attempted_at ? ROUTINE_LIMITS.machineMs : ROUTINE_LIMITS.peopleMs;
-  const timeoutMs = state === "unknown" ? ROUTINE_LIMITS.unknownMs : (finding?.timeoutMs ?? usualMs);
+  const usualMs = status || attempted_at ? ROUTINE_LIMITS.machineMs : ROUTINE_LIMITS.peopleMs;
+  const timeoutMs = state === "unknown" ? ROUTINE_LIMITS.unknownMs : (status?.timeoutMs ?? usualMs);
   return idleMs > timeoutMs ? trouble(`is still ${state}`) : undefined;
 }
 
-async function look(store: Store, step: Step): Promise<Finding | undefined> {
+async function look(store: Store, step: EffectContext): Promise<EffectStatus | undefined> {
   const handler = HANDLERS[step.effect.kind];
   if (!step.effect.attempted_at) {
     authorise(store, step);
@@ -119,13 +130,13 @@ async function look(store: Store, step: Step): Promise<Finding | undefined> {
   return isOpen(step.effect) ? handler.readBack?.(step) : undefined;
 }
 
-function authorise(store: Store, { policy, effect }: Step): void {
+function authorise(store: Store, { policy, effect }: EffectContext): void {
   const why =
     whyForbidden(policy, effect.kind) ?? whyUnauthorised(store, readOccurrence(store, effect.occurrence));
   if (why) refuse(why);
 }
 
-async function attempt(store: Store, step: Step, write: Write): Promise<void> {
+async function attempt(store: Store, step: EffectContext, write: Write): Promise<void> {
   const { id } = step.effect;
   // Planning took time. From this check to the request nothing is awaited, and the attempt is on disk first.
   authorise(store, step);
@@ -149,12 +160,12 @@ function noteError(store: Store, effect: Effect, error: Error): void {
   updateEffect(store, effect.id, { state: isFollowing ? "failed" : "refused", note });
 }
 
-function noteFinding(store: Store, effect: Effect, { state, note, result }: Finding): void {
+function recordStatus(store: Store, effect: Effect, { state, note, result }: EffectStatus): void {
   if (state === "absent") {
     // What the provider answered to the write stays in the note.
-    const why = effect.note?.endsWith(NO_SIGN)
+    const why = effect.note?.endsWith(WRITE_NOT_FOUND)
       ? effect.note
-      : [effect.note, NO_SIGN].filter(Boolean).join("\n");
+      : [effect.note, WRITE_NOT_FOUND].filter(Boolean).join("\n");
     return void updateEffect(store, effect.id, { note: note ?? why });
   }
   const writes = HANDLERS[effect.kind].readBack !== undefined;

@@ -127,8 +127,8 @@ describe("a merge", () => {
 
   test("of anything unsupported is left to a person, whose deployment can be observed", async () => {
     await rig.begin({}, TO_READY, { "site/app.js": "start();\n" });
-    await expectRefusal(() => rig.step("merge_pr"), "not wholly supported");
-    expect((await rig.step("observe_deployment")).body.note).toContain("yet to merge");
+    await expectRefusal(() => rig.step("merge_pr"), "not fully supported");
+    expect((await rig.step("observe_deployment")).body.note).toContain("still needs to merge");
     world.render.add(world.github.merge(), "live");
     expect(await rig.brief()).toContain("smoke_verified: true");
   });
@@ -201,7 +201,7 @@ describe("after the merge", () => {
     await rig.step("deploy");
     const { result } = await rig.effect("smoke", { state: "failed", result: { smoke_verified: false } });
     expect(result.pages.map(({ faults }) => faults[0])).toEqual([
-      expect.stringContaining("lacks the uploaded title"),
+      expect.stringContaining("is missing the uploaded title"),
       expect.stringContaining("outside the policy"),
     ]);
     expect((await rig.ask("inbox", {}, "workspace")).checkpoints[0].summary).toContain(

@@ -1,8 +1,15 @@
 import { code, count } from "../../../base/words.ts";
 import type { CheckRun, MergeState, Protection, PullRequest, Review, Rule } from "../providers/github.ts";
+import {
+  type EffectContext,
+  type EffectStatus,
+  type Handler,
+  refuse,
+  wait,
+  waitForPeople,
+} from "./context.ts";
 import type { Result } from "./effect.ts";
 import { assertBaseUnmoved, exactPull } from "./proposal.ts";
-import { type Finding, type Handler, refuse, type Step, wait, waitForPeople } from "./step.ts";
 
 export interface Evidence extends MergeState {
   pull: PullRequest;
@@ -16,7 +23,7 @@ export const mergePull: Handler = {
   async plan(step) {
     const { github, upload, policy } = step;
     if (upload.change_review.verdict !== "supported")
-      refuse("The change is not wholly supported, so it requires review.");
+      refuse("The change is not fully supported, so it requires review.");
     const pull = await exactPull(step);
     if (pull.draft) refuse("The pull request is still a draft.", "It must be marked ready first.");
     const [protection, rules, checkRuns, reviews, state] = await Promise.all([
@@ -29,7 +36,7 @@ export const mergePull: Handler = {
     // Last, because the merge request can pin the head but not the base.
     await assertBaseUnmoved(step);
     if (pull.base.sha !== upload.base_sha) refuse("The pull request's base is not the prepared commit.");
-    const delay = judgeMerge({ pull, protection, rules, checkRuns, reviews, ...state });
+    const delay = checkMergeRules({ pull, protection, rules, checkRuns, reviews, ...state });
     return delay ?? (() => github.squash(pull.number, upload.head_sha));
   },
   async readBack(step) {
@@ -46,7 +53,7 @@ export const mergePull: Handler = {
 };
 
 export async function mergedRevision(
-  { github, upload, policy }: Step,
+  { github, upload, policy }: EffectContext,
   pull: PullRequest,
 ): Promise<Result | undefined> {
   if (!pull.merged || !pull.merge_commit_sha) return undefined;
@@ -56,13 +63,13 @@ export async function mergedRevision(
 }
 
 /** Throws if the merge may not happen, and gives a reason to wait if it may not yet. */
-export function judgeMerge(evidence: Evidence): Finding | undefined {
+export function checkMergeRules(evidence: Evidence): EffectStatus | undefined {
   const { pull, rules, isMergeQueueEnabled } = evidence;
   if (isMergeQueueEnabled || rules.some(({ type }) => type === "merge_queue"))
     refuse("The base branch has a merge queue.");
   const protection = strictProtection(evidence.protection);
   if (pull.mergeable === false) refuse("GitHub cannot merge the pull request.");
-  const [checks, reviews] = [judgeChecks(evidence, protection), judgeReviews(evidence, protection)];
+  const [checks, reviews] = [checkRequiredChecks(evidence, protection), checkReviews(evidence, protection)];
   if (checks || reviews) return checks ?? reviews;
   if (pull.mergeable && ["clean", "has_hooks"].includes(pull.mergeable_state)) return undefined;
   return waitForPeople(`GitHub calls the pull request ${code(pull.mergeable_state)}.`);
@@ -80,10 +87,10 @@ function strictProtection(protection: Protection | undefined): Protection {
   return protection;
 }
 
-function judgeChecks(
+function checkRequiredChecks(
   { rules, checkRuns, pull }: Evidence,
   { required_status_checks }: Protection,
-): Finding | undefined {
+): EffectStatus | undefined {
   const required = [
     ...(required_status_checks?.checks ?? []),
     ...rules
@@ -93,7 +100,7 @@ function judgeChecks(
       .map(({ context, integration_id }) => ({ context, app_id: integration_id })),
   ];
   if (required.length === 0) refuse("The base branch requires no check.");
-  let delay: Finding | undefined;
+  let delay: EffectStatus | undefined;
   for (const { context, app_id } of required) {
     // Anyone who can push can report a check of any name.
     if (!app_id || app_id < 0)
@@ -109,10 +116,10 @@ function judgeChecks(
   return delay;
 }
 
-function judgeReviews(
+function checkReviews(
   { rules, reviews, pull, reviewDecision }: Evidence,
   protection: Protection,
-): Finding | undefined {
+): EffectStatus | undefined {
   // The list is in order of time, and a comment withdraws nothing.
   const verdicts = reviews.filter(({ user, state }) => user && !["COMMENTED", "PENDING"].includes(state));
   const latest = [...new Map(verdicts.map((review) => [review.user?.id, review])).values()];

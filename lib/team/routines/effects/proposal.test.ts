@@ -22,7 +22,11 @@ describe("an upload", () => {
     ["a file outside the allowed paths", { "notes.txt": "x" }, "outside `allowed_paths`"],
     ["a dot file under a wildcard", { "site/.htaccess": "x" }, "outside `allowed_paths`"],
     ["a secret file", { "site/server.pem": "x" }, "holds secrets"],
-    ["a credential", { "site/a.txt": `ghp_${"aZ3kQ9wLm7Xc2Vb8Nf5Rt1Yh6Jd4Gs0PuE7o"}` }, "gains a credential"],
+    [
+      "a credential",
+      { "site/a.txt": `ghp_${"aZ3kQ9wLm7Xc2Vb8Nf5Rt1Yh6Jd4Gs0PuE7o"}` },
+      "has a new credential",
+    ],
     ["too many bytes", { "site/big.bin": "x".repeat(21 << 20) }, "the limit is 20,971,520"],
     [
       "too many files",
@@ -116,9 +120,13 @@ describe("the ledger", () => {
     [
       "the same key with other input",
       () => rig.call("upload_repository", { step_key: "upload", message: "Other" }),
-      "is taken",
+      "was already used with different input",
     ],
-    ["the same key for another tool", () => rig.step("draft_pr", "upload"), "is taken"],
+    [
+      "the same key for another tool",
+      () => rig.step("draft_pr", "upload"),
+      "was already used with different input",
+    ],
     ["a second write under a new key", () => rig.step("upload"), "already has its `upload`"],
     ["a step whose forerunner is missing", () => rig.step("merge_pr"), "no `draft_pr` that succeeded"],
     [

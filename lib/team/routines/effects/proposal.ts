@@ -1,13 +1,13 @@
 // From the worktree to a pull request that is ready for review.
 
 import type { PullRequest } from "../providers/github.ts";
-import { type Handler, refuse, type Step } from "./step.ts";
+import { type EffectContext, type Handler, refuse } from "./context.ts";
 
 const CLOSES_ISSUE =
   /\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)[\s:]{1,20}(?:[\w./-]{0,140}#|GH-|https?:\S{1,200}\/issues\/)\d/i;
 
 /** Merging such words would close the issue, which no policy allows. */
-function refuseClosingWords({ effect }: Step): void {
+function refuseClosingWords({ effect }: EffectContext): void {
   if (Object.values(effect.input).some((text) => CLOSES_ISSUE.test(text)))
     refuse(
       "The text would close an issue when merged.",
@@ -15,7 +15,7 @@ function refuseClosingWords({ effect }: Step): void {
     );
 }
 
-export async function assertBaseUnmoved({ github, policy, upload }: Step): Promise<void> {
+export async function assertBaseUnmoved({ github, policy, upload }: EffectContext): Promise<void> {
   if ((await github.branchHead(policy.base_branch)) !== upload.base_sha)
     refuse("The base branch has moved since the repository was prepared.");
 }
@@ -27,7 +27,7 @@ export async function exactPull({
   upload,
   pullNumber,
   occurrence,
-}: Step): Promise<PullRequest> {
+}: EffectContext): Promise<PullRequest> {
   const pull = await github.pull(pullNumber);
   if (pull.state !== "open") refuse(`The pull request is ${pull.merged ? "already merged" : "closed"}.`);
   if (pull.head.sha !== upload.head_sha || pull.head.ref !== occurrence.branch)

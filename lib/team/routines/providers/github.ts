@@ -142,7 +142,7 @@ export class GitHub {
 function adviceOn({ status, headers }: { status: number; headers: Record<string, unknown> }): string {
   const permissions = headers["x-accepted-github-permissions"];
   if (status === 403 && permissions) return `. This request needs the token permission ${permissions}.`;
-  return status === 404 ? ". GitHub also answers so when the token cannot see the repository." : "";
+  return status === 404 ? ". GitHub also returns this error when the token cannot see the repository." : "";
 }
 
 function ignoreMissing(error: ProviderError): undefined {

@@ -62,19 +62,14 @@ function objections({ path, before, after }: FileChange, policy: Policy): string
   const address = policy.smoke_checks?.find(({ source_path }) => source_path === path)?.path;
   try {
     const decoder = new TextDecoder();
-    return editObjections(decoder.decode(before.content), decoder.decode(after.content), policy, address);
+    return editProblems(decoder.decode(before.content), decoder.decode(after.content), policy, address);
   } catch (error) {
     if (isCrewLoopError(error)) return [error.message];
     throw error;
   }
 }
 
-function editObjections(
-  before: string,
-  after: string,
-  policy: Policy,
-  address: string | undefined,
-): string[] {
+function editProblems(before: string, after: string, policy: Policy, address: string | undefined): string[] {
   const [old, now] = [readPage(before), readPage(after)];
   if (old.rest !== now.rest)
     return ["Something changed besides metadata, the canonical link and link targets."];
@@ -97,7 +92,7 @@ function editObjections(
 
   const whereTo = ({ value }: Field): URL | null =>
     policy.site_origin ? URL.parse(value, policy.site_origin + (address ?? "/")) : null;
-  const leadsAstray = (field: Field): string | undefined => {
+  const linkProblem = (field: Field): string | undefined => {
     const url = whereTo(field);
     if (now.hasBase) return "is on a page with a `<base>`";
     if (!url || url.origin !== policy.site_origin) return "does not lead to `site_origin`";
@@ -118,7 +113,7 @@ function editObjections(
     ),
     ...about(
       added,
-      (field) => (field.kind !== "metadata" || ADDRESS_METADATA.test(field.name)) && leadsAstray(field),
+      (field) => (field.kind !== "metadata" || ADDRESS_METADATA.test(field.name)) && linkProblem(field),
     ),
   ];
 }

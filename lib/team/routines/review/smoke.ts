@@ -9,7 +9,7 @@ import { type Field, fieldsMissing, readPage } from "./page.ts";
 const REDIRECTS = [301, 302, 303, 307, 308];
 
 /** What is wrong with one live page. `uploaded` is the HTML at the check's `source_path`. */
-export async function smokeFaults(
+export async function smokeFailures(
   policy: Policy,
   check: SmokeCheck,
   uploaded: Buffer | undefined,
@@ -19,7 +19,7 @@ export async function smokeFaults(
     const live = await fetchPage(policy, check.path);
     const faults = uploaded ? differences(new TextDecoder().decode(uploaded), live) : [];
     if (check.contains && !live.includes(check.contains))
-      faults.push(`The page lacks ${code(check.contains)}.`);
+      faults.push(`The page is missing ${code(check.contains)}.`);
     return faults;
   } catch (error) {
     return [causeOf(error)];
@@ -42,7 +42,7 @@ async function fetchPage(policy: Policy, path: string): Promise<string> {
     if (response.status === 200) return readBounded(response);
     await response.body?.cancel();
     const location = REDIRECTS.includes(response.status) && response.headers.get("location");
-    if (!location) throw new Error(`The page answers ${response.status}.`);
+    if (!location) throw new Error(`The page returned HTTP ${response.status}.`);
     url = new URL(location, url);
   }
   throw new Error(`The page redirects more than ${ROUTINE_LIMITS.redirects} times.`);
@@ -65,7 +65,9 @@ function differences(uploaded: string, live: string): string[] {
   const keyOf = ({ name, value }: Field): string => `${name} ${code(value.trim().replace(/\s+/g, " "))}`;
   const stale = fieldsMissing(found, wanted, keyOf).filter(({ kind }) => kind !== "link");
   return [
-    ...fieldsMissing(wanted, found, keyOf).map((field) => `The page lacks the uploaded ${keyOf(field)}.`),
+    ...fieldsMissing(wanted, found, keyOf).map(
+      (field) => `The page is missing the uploaded ${keyOf(field)}.`,
+    ),
     ...stale.map((field) => `The page has the ${keyOf(field)}, which the upload does not.`),
   ]
     .slice(0, 10)

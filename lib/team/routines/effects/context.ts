@@ -11,7 +11,7 @@ import { definitionOf } from "../routines.ts";
 import { type Effect, effectsOf, type Result, readEffect, updateEffect } from "./effect.ts";
 
 /** What a look at the provider found. `absent`: no sign of the write, which does not show that it never will. */
-export interface Finding {
+export interface EffectStatus {
   state: "absent" | "waiting" | "succeeded" | "failed";
   note?: string;
   result?: Result;
@@ -24,8 +24,8 @@ export type Write = () => Promise<Result | undefined> | Promise<void>;
 
 export interface Handler {
   /** Only reads. Gives the write if it may go ahead now, and throws a `CrewLoopError` if it never may. */
-  plan(step: Step): Promise<Write | Finding>;
-  readBack?(step: Step): Promise<Finding>;
+  plan(step: EffectContext): Promise<Write | EffectStatus>;
+  readBack?(step: EffectContext): Promise<EffectStatus>;
 }
 
 /** A refusal whose help tells the agent how to go on. */
@@ -37,14 +37,14 @@ export function refuse(message: string, remedy?: string): never {
     : new CrewLoopError(message, "Leave this step to a person.");
 }
 
-export const wait = (note: string): Finding => ({ state: "waiting", note });
-export const waitForPeople = (note: string): Finding => ({
+export const wait = (note: string): EffectStatus => ({ state: "waiting", note });
+export const waitForPeople = (note: string): EffectStatus => ({
   ...wait(note),
   timeoutMs: ROUTINE_LIMITS.peopleMs,
 });
 
 /** What a handler works with. Commits, branches and numbers come from the ledger, never from the agent. */
-export class Step {
+export class EffectContext {
   readonly occurrence: Occurrence;
   readonly policy: Policy;
   readonly repository: Repository;

@@ -7,12 +7,12 @@ export const VIEWS = { timeline: "Timeline", files: "Files", logs: "Logs" } as c
 export type View = keyof typeof VIEWS;
 
 /** What the address says, so that Back and a reload both work. With no conversation, all are shown. */
-export interface Place {
+export interface ActivityRoute {
   conversation?: Conversation;
   view: View;
 }
 
-export function usePlace(): Place {
+export function useActivityRoute(): ActivityRoute {
   const { params } = useRoute();
   const view = params.get("view") ?? "";
   return {
@@ -21,13 +21,13 @@ export function usePlace(): Place {
   };
 }
 
-export function hrefOfPlace({ conversation, view }: Place): string {
+export function hrefOfRoute({ conversation, view }: ActivityRoute): string {
   return hrefOf("activity", {
     conversation: conversation?.key,
     view: view === "timeline" ? undefined : view,
   });
 }
 
-export function goTo(place: Place): void {
-  location.assign(hrefOfPlace(place));
+export function goTo(route: ActivityRoute): void {
+  location.assign(hrefOfRoute(route));
 }
