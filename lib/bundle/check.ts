@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import type { Agent } from "../agents/agent.ts";
 import { claude } from "../agents/records/claude.ts";
 import { relativePosix } from "../base/paths.ts";
-import { Disk } from "../skill/disk.ts";
+import { collectionOfSkill } from "../skill/collection.ts";
 import { toFinding } from "../validate/engine.ts";
 import type { Finding } from "../validate/finding.ts";
 import type { Context, Problem, Rule } from "../validate/rule.ts";
@@ -55,7 +55,7 @@ export function uploadRefusals(bundle: SkillBundle): Finding[] {
 /** Findings point into the source file, which is where they can be fixed. */
 function check({ skill, name }: SkillBundle, agents: readonly Agent[], rules: readonly Rule[]): Finding[] {
   const output = { ...skill, dir: join(dirname(skill.dir), name) };
-  const collection = { skills: [output], dangling: [], unlisted: new Map(), disk: new Disk() };
+  const collection = collectionOfSkill(output);
   const context: Context = { collection, agents, strict: false, show };
   const findings: Finding[] = [];
   for (const rule of rules) {

@@ -6,11 +6,17 @@ import { readSource, SourceFile } from "../base/source-file.ts";
 import { compareText, list } from "../base/words.ts";
 import { CREW_FILE, discover, SKILL_FILE } from "./discover.ts";
 import { Disk } from "./disk.ts";
+import { findPlugins } from "./plugin/find.ts";
+import type { Marketplace } from "./plugin/manifest.ts";
+import type { Plugin } from "./plugin/plugin.ts";
 import { createSkill, type Skill } from "./skill.ts";
 
-/** The skills found at some paths. All paths in it are absolute. */
+/** The skills and plugins found at some paths. All paths in it are absolute. */
 export interface Collection {
   skills: readonly Skill[];
+  /** Those at or below the paths. `pluginOwning` also finds a skill's plugin above them. */
+  plugins: readonly Plugin[];
+  marketplaces: readonly Marketplace[];
   /** Symlinks to nothing, where a skill or one of its files should be. */
   dangling: readonly string[];
   /** Folders that could not be searched, with the system's error code. */
@@ -25,6 +31,8 @@ export interface LoadOptions {
   cwd?: string;
   /** Leaves out a folder or skill, given its absolute path. */
   exclude?: (path: string) => boolean;
+  /** A plugin or marketplace with no skill is no error. */
+  allowsNoSkill?: boolean;
   /** Told how many skills were found, before any is read. */
   onFound?: (skills: number) => void;
 }
@@ -33,9 +41,11 @@ export interface LoadOptions {
 export function loadCollection(paths: string | readonly string[], options: LoadOptions = {}): Collection {
   const given = [paths].flat().map((path) => resolve(options.cwd ?? ".", path));
   const disk = new Disk();
-  const { locations, dangling, unlisted, ignored } = discover(given, disk, options.exclude);
+  const { locations, manifestRoots, dangling, unlisted, ignored } = discover(given, disk, options.exclude);
+  const { plugins, marketplaces } = findPlugins(manifestRoots, disk, options.exclude);
+  const hasPlugin = options.allowsNoSkill && plugins.length + marketplaces.length > 0;
   const wasExcluded = given.some((path) => options.exclude?.(path));
-  if (locations.length + dangling.length + unlisted.size === 0 && !wasExcluded) {
+  if (locations.length + dangling.length + unlisted.size === 0 && !wasExcluded && !hasPlugin) {
     throw new CrewLoopError(
       `No skill found in ${list(given, "or")}.`,
       `A skill is a folder with a ${SKILL_FILE}. Git-ignored folders and node_modules are searched only when you name them.`,
@@ -50,7 +60,7 @@ export function loadCollection(paths: string | readonly string[], options: LoadO
       if (!crewRoots.has(parentDir)) crewRoots.set(parentDir, findCrewRoot(parentDir, disk));
       return createSkill(readSource(location.path), location, crewRoots.get(parentDir));
     });
-  return { skills, dangling, unlisted, ignored, disk };
+  return { skills, plugins, marketplaces, dangling, unlisted, ignored, disk };
 }
 
 /** One skill whose SKILL.md is given, and may be unsaved or new. Its other files are read from the disk. */
@@ -61,7 +71,11 @@ export function loadUnsaved(file: SourceFile): Collection {
   const isSymlink = existsSync(path) && lstatSync(path).isSymbolicLink();
   const location = { path, realDir, root, isSymlink, aliases: [] };
   const skill = createSkill(file, location, findCrewRoot(dirname(realDir), disk));
-  return { skills: [skill], dangling: [], unlisted: new Map(), disk };
+  return collectionOfSkill(skill, disk);
+}
+
+export function collectionOfSkill(skill: Skill, disk: Disk = new Disk()): Collection {
+  return { skills: [skill], plugins: [], marketplaces: [], dangling: [], unlisted: new Map(), disk };
 }
 
 /** Reads the text of a SKILL.md without touching the disk. `path` only names it in findings. */

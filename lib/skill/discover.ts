@@ -8,6 +8,8 @@ import { formatNumber } from "../base/words.ts";
 import { type Disk, followLink } from "./disk.ts";
 import { GitIgnores } from "./gitignore.ts";
 import { isPackOutput } from "./pack-output.ts";
+import { manifestRootOf } from "./plugin/find.ts";
+import { MANIFEST_NAMES } from "./plugin/formats.ts";
 
 export const CREW_FILE = "references/crew.yaml";
 export const SKILL_FILE = "SKILL.md";
@@ -28,6 +30,8 @@ export interface SkillLocation {
 
 export interface Discovery {
   locations: SkillLocation[];
+  /** Folders that may be the root of a plugin or marketplace. */
+  manifestRoots: string[];
   /** Symlinks to nothing, where a skill or one of its files should be. */
   dangling: string[];
   /** Folders that could not be searched, with the system's error code. */
@@ -52,6 +56,7 @@ export function discover(
   const visited = new Set<string>();
   const dangling: string[] = [];
   const ignored: string[] = [];
+  const manifestRoots: string[] = [];
   // Symlinks wait until every real folder has been seen.
   const deferred: (() => void)[] = [];
 
@@ -80,7 +85,9 @@ export function discover(
     if (visited.add(visit.real).size > LIMITS.folders) throw tooManyFolders(visit.root);
     const listing = disk.list(visit.path);
     const ignores = above?.entering(visit.real, listing) ?? GitIgnores.inNamed(visit.real, disk, "search");
+    if (visit.path === visit.root) manifestRoots.push(visit.path);
     for (const [name, kind] of listing) {
+      if (MANIFEST_NAMES.has(name) && !exclude?.(visit.path + sep + name)) manifestRoots.push(visit.path);
       const isSkillFile = kind !== "folder" && hasSkillName(name);
       if (!isSkillFile && (kind === "file" || kind === "other" || SKIPPED_FOLDERS.has(name))) continue;
       // Packed copies count only for someone who names the output folder.
@@ -101,6 +108,23 @@ export function discover(
     }
   }
 
+  /** A given file stands for the skill or the plugin that it belongs to, whichever is nearer. */
+  function addOwner(path: string): void {
+    const skill = skillOwning(path, disk);
+    const root = hasSkillName(basename(path)) ? undefined : manifestRootOf(dirname(path), disk);
+    if (!skill && !root) {
+      throw new CrewLoopError(
+        `${path} is not part of a skill.`,
+        "Give a SKILL.md, a skill's folder or a folder of skills.",
+      );
+    }
+    if (root && (!skill || isInside(skill.folder, root))) manifestRoots.push(root);
+    if (skill) {
+      const { folder, name } = skill;
+      addSkill({ path: folder, real: realpathSync.native(folder), root: folder }, name);
+    }
+  }
+
   for (const given of paths) {
     // A crew's file stands for all its roles.
     const isCrewFile = given.endsWith(sep + normalize(CREW_FILE)) && followLink(given);
@@ -109,8 +133,7 @@ export function discover(
     if (kind === "folder") {
       walk({ path, real: realpathSync.native(path), root: path });
     } else if (kind) {
-      const { folder, name } = skillOwning(path, disk);
-      addSkill({ path: folder, real: realpathSync.native(folder), root: folder }, name);
+      addOwner(path);
     } else if (lstatSync(path, { throwIfNoEntry: false })) {
       dangling.push(path);
     } else {
@@ -125,6 +148,7 @@ export function discover(
   const locations = [...byRealFile.values()];
   return {
     locations,
+    manifestRoots,
     dangling: nearSkills(dangling, locations, paths),
     unlisted: new Map(disk.unlisted),
     ignored,
@@ -143,16 +167,13 @@ function isMisnamedSkill({ path: folder, root }: Visit, path: string, disk: Disk
 }
 
 /** The skill that a given file is, or belongs to. */
-function skillOwning(path: string, disk: Disk): { folder: string; name: string } {
+function skillOwning(path: string, disk: Disk): { folder: string; name: string } | undefined {
   for (const folder of ancestors(dirname(path))) {
     const listing = disk.list(folder);
     const name = listing.has(SKILL_FILE) ? SKILL_FILE : [...listing.keys()].find(hasSkillName);
     if (name) return { folder, name };
   }
-  throw new CrewLoopError(
-    `${path} is not part of a skill.`,
-    "Give a SKILL.md, a skill's folder or a folder of skills.",
-  );
+  return undefined;
 }
 
 /** A repository's other broken symlinks are not ours to report. */

@@ -2,8 +2,9 @@ import { type Dirent, readdirSync, statSync } from "node:fs";
 import { dirname, relative, sep } from "node:path";
 import { systemCode, unlessSystemError } from "../base/errors.ts";
 import { groupBy } from "../base/group-by.ts";
+import { JsonFile } from "../base/json-file.ts";
 import { diskKey, isInside } from "../base/paths.ts";
-import { readSource } from "../base/source-file.ts";
+import { readSource, type SourceFile } from "../base/source-file.ts";
 import { MarkdownDocument } from "./document.ts";
 import { Repository } from "./repository.ts";
 import { skipFrontmatter } from "./split.ts";
@@ -25,6 +26,7 @@ export class Disk {
   private readonly listings = new Map<string, Listing>();
   private readonly foldedNames = new WeakMap<Listing, Map<string, string[]>>();
   private readonly documents = new Map<string, MarkdownDocument>();
+  private readonly jsonFiles = new Map<string, JsonFile>();
   private readonly repositories = new Map<string, Repository>();
 
   list(folder: string): Listing {
@@ -72,11 +74,22 @@ export class Disk {
     return { found: true, path, kind: kind === "folder" ? "folder" : "file" };
   }
 
+  read(path: string): SourceFile {
+    return readSource(path);
+  }
+
+  /** A JSON file, read once however many manifests lead to it. */
+  json(path: string): JsonFile {
+    const json = this.jsonFiles.get(path) ?? new JsonFile(this.read(path));
+    this.jsonFiles.set(path, json);
+    return json;
+  }
+
   /** A Markdown file other than a SKILL.md, read once however many skills lead to it. */
   markdown(path: string): MarkdownDocument {
     let document = this.documents.get(path);
     if (!document) {
-      const file = readSource(path);
+      const file = this.read(path);
       document = new MarkdownDocument(file, skipFrontmatter(file));
       this.documents.set(path, document);
     }

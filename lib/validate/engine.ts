@@ -79,7 +79,17 @@ export function runRules(collection: Collection, settings: Settings): Result[] {
       if (isInside(skill.dir, document.file.path)) collection.disk.forget(document.file.path);
     }
   }
+  const checkPrompt = runner((rule) => rule.prompt);
+  const checkMarketplace = runner((rule) => rule.marketplace);
+  for (const marketplace of collection.marketplaces) checkMarketplace(marketplace, marketplace.json.file);
+  for (const { commands, subagents } of collection.plugins) {
+    for (const prompt of [...commands, ...subagents])
+      if (!prompt.file.fault) checkPrompt(prompt, prompt.file);
+  }
   for (const rule of active) {
+    for (const plugin of collection.plugins) {
+      for (const problem of rule.plugin?.(plugin, context) ?? []) record(rule, problem, problem.file);
+    }
     for (const problem of rule.collection?.(context) ?? []) record(rule, problem, problem.file);
   }
   return results.sort(

@@ -31,6 +31,9 @@ export interface Finding {
 export interface Report {
   /** How many skills were checked. */
   skills: number;
+  /** How many plugins and marketplaces were checked, when there are any. */
+  plugins?: number;
+  marketplaces?: number;
   findings: Finding[];
   /** How many findings the baseline hid, when there is one. */
   baselined?: number;

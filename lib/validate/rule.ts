@@ -3,6 +3,8 @@ import type { FileTree } from "../base/file-tree.ts";
 import type { Edit, SourceFile, Span } from "../base/source-file.ts";
 import type { Collection } from "../skill/collection.ts";
 import type { Page } from "../skill/pages.ts";
+import type { Marketplace } from "../skill/plugin/manifest.ts";
+import type { Plugin, Prompt } from "../skill/plugin/plugin.ts";
 import type { Skill } from "../skill/skill.ts";
 import type { Severity } from "./finding.ts";
 
@@ -66,6 +68,10 @@ export interface Rule {
   file?(file: SourceFile, context: Context): Iterable<Problem>;
   /** Called once for each of those files that could be read. */
   page?(page: Page, context: Context): Iterable<Problem>;
+  /** Called for each of a plugin's commands and subagents whose file could be read. */
+  prompt?(prompt: Prompt, context: Context): Iterable<Problem>;
+  plugin?(plugin: Plugin, context: Context): Iterable<Problem & { file: SourceFile }>;
+  marketplace?(marketplace: Marketplace, context: Context): Iterable<Problem>;
   /** Called once, for checks across skills. */
   collection?(context: Context): Iterable<Problem & { file: SourceFile }>;
 }

@@ -6,12 +6,12 @@ import { repairedTexts, type SourceFile } from "../base/source-file.ts";
 import { removeDrafts, writeFileAtomic } from "../base/write-file.ts";
 import {
   type Collection,
+  collectionOfSkill,
   type LoadOptions,
   loadCollection,
   loadUnsaved,
   parseSkill,
 } from "../skill/collection.ts";
-import { Disk } from "../skill/disk.ts";
 import { BASELINE_FILE, subtractBaseline, updateBaseline } from "./baseline.ts";
 import { CONFIG_FILES, findUp, loadConfig, NO_CONFIG, type ProjectConfig } from "./config.ts";
 import { type Result, runRules, type Settings } from "./engine.ts";
@@ -55,12 +55,16 @@ export function validate(paths: string | readonly string[] = ".", options: Valid
   const configPath = chooseFile(options.config, CONFIG_FILES, first, cwd);
   const config = configPath ? loadConfig(configPath) : NO_CONFIG;
   const settings = toSettings(options, config);
-  const check = (): { skills: number; results: Result[] } => {
-    const collection = loadCollection(given, { exclude: config.excludes, onFound: options.onFound });
-    return { skills: collection.skills.length, results: runRules(collection, settings) };
+  const check = (): { collection: Collection; results: Result[] } => {
+    const collection = loadCollection(given, {
+      exclude: config.excludes,
+      onFound: options.onFound,
+      allowsNoSkill: true,
+    });
+    return { collection, results: runRules(collection, settings) };
   };
 
-  let { skills, results } = check();
+  let { collection, results } = check();
   const fixed = new Set<string>();
   const unwritable = new Map<string, string>();
   for (let pass = 0; options.fix && pass < MAX_FIX_PASSES; pass++) {
@@ -71,7 +75,7 @@ export function validate(paths: string | readonly string[] = ".", options: Valid
       if (code) unwritable.set(relativePosix(cwd, file.path), code);
       else fixed.add(relativePosix(cwd, file.path));
     }
-    ({ skills, results } = check());
+    ({ collection, results } = check());
   }
 
   let baseline = chooseFile(options.baseline, [BASELINE_FILE], first, cwd);
@@ -85,7 +89,9 @@ export function validate(paths: string | readonly string[] = ".", options: Valid
   }
   const remaining = baseline ? subtractBaseline(baseline, results) : results;
   return {
-    skills,
+    skills: collection.skills.length,
+    ...(collection.plugins.length > 0 && { plugins: collection.plugins.length }),
+    ...(collection.marketplaces.length > 0 && { marketplaces: collection.marketplaces.length }),
     findings: remaining.map(({ finding }) => finding),
     ...(baseline && { baselined: results.length - remaining.length }),
     ...(options.fix && { fixed: [...fixed] }),
@@ -153,12 +159,7 @@ export function fixText(text: string, options: TextOptions = {}): string {
 }
 
 function collectionOf(text: string, { cwd = ".", path = "SKILL.md" }: TextOptions): Collection {
-  return {
-    skills: [parseSkill(text, resolve(cwd, path))],
-    dangling: [],
-    unlisted: new Map(),
-    disk: new Disk(),
-  };
+  return collectionOfSkill(parseSkill(text, resolve(cwd, path)));
 }
 
 function toSettings(options: CheckOptions, config: ProjectConfig): Settings {

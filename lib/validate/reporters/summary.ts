@@ -1,14 +1,20 @@
-import { count } from "../../base/words.ts";
+import { count, list } from "../../base/words.ts";
 import type { Report, Severity } from "../finding.ts";
 
 /** The closing lines of a report that people read. */
-export function summarise({ skills, findings, baselined, fixed, unwritable = [] }: Report): string[] {
+export function summarise(report: Report): string[] {
+  const { skills, plugins, marketplaces, findings, baselined, fixed, unwritable = [] } = report;
   const tally = (severity: Severity, noun: string): string[] => {
     const amount = findings.filter((finding) => finding.severity === severity).length;
     return amount > 0 ? [count(amount, noun)] : [];
   };
   const tallies = [...tally("error", "error"), ...tally("warning", "warning"), ...tally("info", "note")];
-  const lines = [`${count(skills, "skill")} checked: ${tallies.join(", ") || "no findings"}.`];
+  const checked = [
+    ...(skills > 0 || !(plugins || marketplaces) ? [count(skills, "skill")] : []),
+    ...(plugins ? [count(plugins, "plugin")] : []),
+    ...(marketplaces ? [count(marketplaces, "marketplace")] : []),
+  ];
+  const lines = [`${list(checked)} checked: ${tallies.join(", ") || "no findings"}.`];
   const fixable = findings.filter((finding) => finding.fixable).length;
   if (fixed?.length) lines.push(`Repaired ${count(fixed.length, "file")}: ${fixed.join(", ")}.`);
   for (const { file, code } of unwritable)

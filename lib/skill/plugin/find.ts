@@ -1,0 +1,79 @@
+import { dirname } from "node:path";
+import { groupBy } from "../../base/group-by.ts";
+import { ancestors, isInside } from "../../base/paths.ts";
+import type { Disk } from "../disk.ts";
+import { PLUGIN_FORMATS } from "./formats.ts";
+import { type Marketplace, type MarketplaceEntry, readManifests, readMarketplaces } from "./manifest.ts";
+import { Plugin } from "./plugin.ts";
+
+interface Folder {
+  marketplaces: readonly Marketplace[];
+  /** The local entries of the marketplaces here and above, by the plugin's folder. */
+  listed: readonly ReadonlyMap<string, MarketplaceEntry[]>[];
+  plugin: Plugin | undefined;
+  /** The nearest plugin at or above this folder. */
+  owner: Plugin | undefined;
+}
+
+const folders = new WeakMap<Disk, Map<string, Folder>>();
+
+function folderAt(path: string, disk: Disk): Folder {
+  const known = folders.get(disk) ?? new Map<string, Folder>();
+  folders.set(disk, known);
+  let folder = known.get(path);
+  if (!folder) {
+    // What is above a repository belongs to someone else.
+    const isTop = dirname(path) === path || disk.list(path).has(".git");
+    const parent = isTop ? undefined : folderAt(dirname(path), disk);
+    const marketplaces = readMarketplaces(path, disk);
+    const local = marketplaces.flatMap(({ entries }) => entries).filter(({ source }) => source);
+    const listed = [
+      ...(parent?.listed ?? []),
+      ...(local.length > 0 ? [groupBy(local, ({ root }) => root)] : []),
+    ];
+    const entries = listed.flatMap((byRoot) => byRoot.get(path) ?? []);
+    const manifests = readManifests(path, PLUGIN_FORMATS, disk);
+    const plugin =
+      manifests.length + entries.length > 0 ? new Plugin(path, manifests, entries, disk) : undefined;
+    folder = { marketplaces, listed, plugin, owner: plugin ?? parent?.owner };
+    known.set(path, folder);
+  }
+  return folder;
+}
+
+/** The nearest plugin at or above a folder, also when it is above the paths that were loaded. */
+export function pluginOwning(folder: string, disk: Disk): Plugin | undefined {
+  return folderAt(folder, disk).owner;
+}
+
+/** The plugin whose root is this folder, which must exist. */
+export function pluginAt(root: string, disk: Disk): Plugin | undefined {
+  return folderAt(root, disk).plugin;
+}
+
+/** The root of the nearest plugin or marketplace at or above a folder. */
+export function manifestRootOf(folder: string, disk: Disk): string | undefined {
+  for (const path of ancestors(folder)) {
+    const { plugin, marketplaces } = folderAt(path, disk);
+    if (plugin || marketplaces.length > 0) return path;
+    if (disk.list(path).has(".git")) break;
+  }
+  return undefined;
+}
+
+/** The marketplaces and plugins at some folders, with the plugins that those marketplaces keep below them. */
+export function findPlugins(
+  roots: readonly string[],
+  disk: Disk,
+  exclude?: (path: string) => boolean,
+): { plugins: Plugin[]; marketplaces: Marketplace[] } {
+  const marketplaces = [...new Set(roots)].sort().flatMap((root) => folderAt(root, disk).marketplaces);
+  const listed = marketplaces.flatMap(({ root: top, entries }) =>
+    entries.flatMap(({ source, root }) => {
+      const found = source && isInside(top, root) && !exclude?.(root) ? disk.lookup(top, root) : undefined;
+      return found?.found && found.kind === "folder" ? root : [];
+    }),
+  );
+  const plugins = [...new Set([...roots, ...listed])].sort().flatMap((root) => pluginAt(root, disk) ?? []);
+  return { plugins, marketplaces };
+}
