@@ -1,5 +1,7 @@
 import type { Contract } from "./contract.generated.ts";
-import type { CrewFile } from "./crew.generated.ts";
+import type { CrewFile, Evidence } from "./crew.generated.ts";
+
+export type { Evidence };
 
 /** The two targets that are not roles. */
 export const DONE = "done";
@@ -14,6 +16,8 @@ export interface Outcome {
   voids: string[];
   limit?: number;
   manual: boolean;
+  /** What the run does if the user picks this outcome and answers every later menu with it. */
+  allTheWay?: string;
 }
 
 export interface Role {
@@ -26,6 +30,8 @@ export interface Role {
   may: string[];
   invokedBy: string[];
   callWhen?: string;
+  /** When the role is also useful outside a run. */
+  standalone?: string;
   /** The supporting roles that list this one in `invokedBy`. */
   calls: string[];
   outcomes: Outcome[];
@@ -35,6 +41,7 @@ export interface Power {
   name: string;
   description?: string;
   write: string[];
+  versionOnly?: boolean;
   run: string[];
   except: string[];
   voids: string[];
@@ -46,7 +53,11 @@ export interface Crew {
   name: string;
   description?: string;
   entry: string[];
+  afk?: CrewFile["afk"];
+  /** Each fact as a sentence. */
   facts: Record<string, string>;
+  /** For the facts that a file shows. Read it with `evidenceFor`. */
+  evidence?: Record<string, Evidence>;
   /** In the order in which they claim paths and commands. */
   powers: Power[];
   craft?: { build: string; review: string; ship: string };
@@ -59,12 +70,18 @@ export function compileCrew(file: CrewFile, contracts: ReadonlyMap<string, Contr
     if (role.kind === "core") continue;
     for (const caller of new Set(role.invokedBy)) roles.get(caller)?.calls.push(role.name);
   }
-  const { name, description, entry, facts = {}, powers = {}, craft } = file;
+  const { name, description, entry, afk, powers = {}, craft } = file;
+  const facts = Object.entries(file.facts ?? {}).map(
+    ([name, fact]) => [name, typeof fact === "string" ? { description: fact } : fact] as const,
+  );
+  const evidence = facts.flatMap(([name, { evidence }]) => (evidence ? [[name, evidence] as const] : []));
   return {
     name,
     description,
     entry,
-    facts,
+    afk,
+    facts: Object.fromEntries(facts.map(([name, { description }]) => [name, description])),
+    evidence: evidence.length > 0 ? Object.fromEntries(evidence) : undefined,
     powers: Object.entries(powers).map(([name, power]) => ({
       name,
       write: [],
@@ -88,9 +105,10 @@ function compileRole(name: string, contract: Contract): Role {
     may = [],
     invokedBy = [],
     callWhen,
+    standalone,
   } = contract;
   const outcomes = Object.entries(contract.outcomes).map(
-    ([name, { to, when, gives = [], voids = [], limit, manual = false }]) => ({
+    ([name, { to, when, gives = [], voids = [], limit, manual = false, allTheWay }]) => ({
       name,
       to,
       when,
@@ -98,9 +116,23 @@ function compileRole(name: string, contract: Contract): Role {
       voids,
       limit,
       manual,
+      allTheWay,
     }),
   );
-  return { name, kind, title, phase, interactive, needs, may, invokedBy, callWhen, calls: [], outcomes };
+  return {
+    name,
+    kind,
+    title,
+    phase,
+    interactive,
+    needs,
+    may,
+    invokedBy,
+    callWhen,
+    standalone,
+    calls: [],
+    outcomes,
+  };
 }
 
 /** "security-guard" → "Security guard". */
@@ -112,7 +144,18 @@ export function findRole(crew: Crew, name: string): Role | undefined {
   return Object.hasOwn(crew.roles, name) ? crew.roles[name] : undefined;
 }
 
-/** The entry role that routes in AFK mode. */
+export function evidenceFor({ evidence = {} }: Crew, fact: string): Evidence | undefined {
+  return Object.hasOwn(evidence, fact) ? evidence[fact] : undefined;
+}
+
+/** The roles with an outcome that gives a fact. */
+export function giversOf(crew: Crew, fact: string): Role[] {
+  return Object.values(crew.roles).filter(({ outcomes }) =>
+    outcomes.some(({ gives }) => gives.includes(fact)),
+  );
+}
+
+/** The entry role at which a new task starts. */
 export function routerOf(crew: Crew): string {
   return crew.entry[0] as string;
 }

@@ -53,6 +53,48 @@ test("a role that is not interactive gets a direct hand-off", () => {
   expect(text).toContain("| `bad` | It does not | load `cook` (at most twice, then ask) |");
 });
 
+const WITH_EVIDENCE = `version: 1
+name: kitchen
+entry: [cook]
+afk: direct
+facts:
+  tasted:
+    description: The dish was tasted as it is now.
+    evidence: { file: "notes/*.yaml", line: "taste: good" }
+`;
+
+function withEvidence(crewFile = WITH_EVIDENCE) {
+  const powers = kitchen()["references/crew.yaml"].replace(/^.*?(?=^powers:)/ms, "");
+  return {
+    "references/crew.yaml":
+      crewFile + powers.replace("powers:\n", 'powers:\n  notes: { write: ["notes/**"] }\n'),
+    "skills/taster/contract.yaml": `may: [notes]\nstandalone: the guest only wants an opinion\n${KITCHEN.taster}`,
+  };
+}
+
+test("evidence is shown to the role that writes it and the role that needs it", () => {
+  expect(fix(withEvidence(), "skills/taster/SKILL.md")).toContain(
+    "**Write** `taste: good` in `notes/*.yaml` before `good`.",
+  );
+  expect(fix(withEvidence(), "skills/waiter/SKILL.md")).toContain(
+    "as it is now. Evidence: `taste: good` in `notes/*.yaml`.",
+  );
+});
+
+test("the router names the roles that work alone, and with `afk: direct` no role loads it again", () => {
+  expect(fix(withEvidence(), "skills/cook/SKILL.md")).toContain(
+    "**Load** `taster` at once if the guest only wants an opinion.",
+  );
+  expect(fix(withEvidence(), "skills/waiter/SKILL.md")).not.toContain("`cook`");
+});
+
+test.each(["/etc/x", "../x", "a/./b", "a\\\\b", "notes/"])("evidence in %s is an error", (file) => {
+  const cwd = tempTree({ ...kitchen(), ...withEvidence(WITH_EVIDENCE.replace("notes/*.yaml", file)) });
+  expect(validate(cwd).findings).toMatchObject([
+    { rule: "flow/invalid-file", help: expect.stringContaining("project's root") },
+  ]);
+});
+
 test("a README's blocks are filled, and the text around them and examples of the markers stay", () => {
   const pair = (name) => `<!-- crewloop:${name} -->\r\n<!-- /crewloop:${name} -->\r\n`;
   const head = `\uFEFF# Kitchen\r\n\r\n\`\`\`\r\n${pair("roster")}\`\`\`\r\n\r\n`;

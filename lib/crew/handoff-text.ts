@@ -1,11 +1,13 @@
 import { code, list } from "../base/words.ts";
-import { type Crew, DONE, INVOKER, type Outcome, type Role, routerOf } from "./crew.ts";
+import { type Crew, DONE, evidenceFor, INVOKER, type Outcome, type Role, routerOf } from "./crew.ts";
 import {
   describeBound,
+  describeEvidence,
   describePower,
   describeTarget,
   inFlowOrder,
   markdownTable,
+  menuOf,
   oneLine,
 } from "./wording.ts";
 
@@ -17,6 +19,8 @@ export function handoffText(crew: Crew, role: Role): string {
     needs(crew, role),
     ...powers(crew, role),
     calls(crew, role),
+    isRouter && standalones(crew),
+    evidence(crew, role),
     ending(crew, role),
     isRouter ? routing(crew) : afk(crew),
   ]
@@ -24,12 +28,34 @@ export function handoffText(crew: Crew, role: Role): string {
     .join("\n\n");
 }
 
-function needs({ facts }: Crew, role: Role): string | undefined {
+function needs(crew: Crew, role: Role): string | undefined {
+  const { facts } = crew;
   if (role.needs.length === 0) return undefined;
   const sentences = role.needs.map((fact) =>
     oneLine(Object.hasOwn(facts, fact) ? `${facts[fact]}` : fact).replace(/[^.!?。]$/, "$&."),
   );
-  return `**Needs:** ${sentences.join(" ")} If not, say so, and go on only if the user asks for that.`;
+  const files = role.needs.flatMap((fact) => evidenceFor(crew, fact) ?? []).map(describeEvidence);
+  const shown = files.length > 0 ? ` Evidence: ${files.join("; ")}.` : "";
+  const unless = role.standalone ? `, unless ${oneLine(role.standalone)}` : "";
+  return `**Needs${unless}:** ${sentences.join(" ")}${shown} If not, say so, and go on only if the user asks for that.`;
+}
+
+function standalones(crew: Crew): string {
+  return inFlowOrder(crew)
+    .flatMap(({ name, standalone }) =>
+      standalone ? `**Load** ${code(name)} at once if ${oneLine(standalone)}.` : [],
+    )
+    .join(" ");
+}
+
+function evidence(crew: Crew, { outcomes }: Role): string {
+  return [...new Set(outcomes.flatMap(({ gives }) => gives))]
+    .flatMap((fact) => {
+      const shown = evidenceFor(crew, fact);
+      const names = outcomes.filter(({ gives }) => gives.includes(fact)).map(({ name }) => code(name));
+      return shown ? `**Write** ${describeEvidence(shown)} before ${list(names, "or")}.` : [];
+    })
+    .join(" ");
 }
 
 function powers(crew: Crew, role: Role): string[] {
@@ -53,25 +79,30 @@ function calls(crew: Crew, role: Role): string | undefined {
 }
 
 function ending(crew: Crew, role: Role): string {
-  const rows = role.outcomes.map((outcome) => {
+  const row = (outcome: Outcome, allTheWay?: string): string[] => {
     const bound = describeBound(outcome);
     const next = action(role, outcome) + (bound ? ` (${bound}${outcome.manual ? "" : ", then ask"})` : "");
-    return [code(outcome.name), outcome.when, next];
-  });
+    return allTheWay
+      ? [
+          code(outcome.name),
+          `Say that this ${allTheWay}`,
+          `${next}, and show no later menu: take each outcome`,
+        ]
+      : [code(outcome.name), outcome.when, next];
+  };
   if (!role.interactive) {
-    const table = markdownTable(["Outcome", "When", "Next"], rows);
+    const table = markdownTable(
+      ["Outcome", "When", "Next"],
+      role.outcomes.map((outcome) => row(outcome)),
+    );
     return `**To finish,** name the outcome that holds and hand off at once, with no menu.\n\n${table}`;
   }
-  const options = role.outcomes.map((outcome, index) => [
-    `${index + 1}. ${label(crew, outcome)}`,
-    ...(rows[index] ?? []),
+  const options = menuOf(crew, role).map(({ label, outcome, allTheWay }, index) => [
+    `${index + 1}. ${label}`,
+    ...row(outcome, allTheWay),
   ]);
   const table = markdownTable(["Option", "Recommend for", "When", "Once chosen"], options);
   return `**To finish,** name the outcome that holds, show these options as a menu with its option recommended, and wait, unless the user has already chosen or the text above says not to.\n\n${table}`;
-}
-
-function label(crew: Crew, { to }: Outcome): string {
-  return to === DONE ? "Done" : to === INVOKER ? "Back to the caller" : (crew.roles[to]?.title ?? to);
 }
 
 function action({ invokedBy }: Role, { to }: Outcome): string {
@@ -81,10 +112,17 @@ function action({ invokedBy }: Role, { to }: Outcome): string {
 }
 
 function afk(crew: Crew): string {
+  if (crew.afk === "direct")
+    return '**In AFK mode** (the user said "AFK") ask nothing: name your outcome and take it at once.';
   return `**In AFK mode** (the user said "AFK") skip menus and questions: name your outcome or blocker, and load ${code(routerOf(crew))}.`;
 }
 
+const BLOCKED =
+  "A real blocker or a spent limit ends the run, with a note on what is done, what blocks and what the user must decide.";
+
 function routing(crew: Crew): string {
+  if (crew.afk === "direct")
+    return `${afk(crew)} Every role then follows its own table, without loading this skill again. ${BLOCKED}`;
   const others = inFlowOrder(crew).filter(({ name }) => name !== routerOf(crew));
   const onlyReturns = ({ outcomes }: Role): boolean =>
     outcomes.every(({ to, limit }) => to === INVOKER && !limit);
@@ -100,7 +138,6 @@ function routing(crew: Crew): string {
         .join("; "),
     ]);
   if (others.some(onlyReturns)) rows.push(["any other", "its caller"]);
-  const intro =
-    '**In AFK mode** (the user said "AFK") there are no menus or questions, and you route. Take your own outcome at once. When a role comes back with its outcome, only load the next. A real blocker or a spent limit ends the run, with a note on what is done, what blocks and what the user must decide.';
+  const intro = `**In AFK mode** (the user said "AFK") there are no menus or questions, and you route. Take your own outcome at once. When a role comes back with its outcome, only load the next. ${BLOCKED}`;
   return rows.length > 0 ? `${intro}\n\n${markdownTable(["Back from", "Next"], rows)}` : intro;
 }

@@ -9,7 +9,8 @@ import type { Crew } from "./crew.ts";
 
 /** In the user's state folder, or in a project's. */
 export const CREWS_FILE = "crews.json";
-const VERSION = 1;
+/** Version 2 only adds keys, such as `evidence`, which an older guard must not ignore. So version 1 is read as it is. */
+const VERSION = 2;
 
 /** A compiled crew, as `install` stored it. */
 export interface InstalledCrew {
@@ -32,7 +33,7 @@ export function readCrews(folder: string): InstalledCrew[] {
   try {
     // Trimming also drops a byte-order mark.
     const { version, crews } = JSON.parse(text.trim());
-    if (version === VERSION && crews.every(isWhole)) return crews;
+    if ((version === 1 || version === VERSION) && crews.every(isWhole)) return crews;
   } catch {
     // Reported below, like a wrong version.
   }

@@ -6,7 +6,9 @@ import type { Crew, Power } from "./crew.ts";
 const LEADING_OPTIONS: ReadonlyMap<string, readonly string[]> = new Map([
   ["git", ["-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"]],
   ["gh", ["-R", "--repo", "--hostname"]],
-  ["npm", ["--prefix", "-w", "--workspace"]],
+  ["npm", ["--prefix", "-w", "--workspace", "--registry", "--tag", "--access", "--otp"]],
+  ["pnpm", ["-C", "--dir", "-F", "--filter"]],
+  ["yarn", ["--cwd"]],
 ]);
 
 /** The power that a path belongs to. The path starts at the project's root and has forward slashes. */

@@ -177,7 +177,7 @@ function supportingContract(crew: Crew, { invokedBy = [routerOf(crew)] }: NewSki
       `${didYouMean(wrong, core)}The core roles are ${list(core)}.`,
     );
   }
-  return `kind: supporting\ninvokedBy: [${invokedBy.map(scalar).join(", ")}]\nmay: []\noutcomes:\n  reported: { to: invoker, when: The work of this role is finished }\n`;
+  return `kind: supporting\ninteractive: false\ninvokedBy: [${invokedBy.map(scalar).join(", ")}]\nmay: []\noutcomes:\n  reported: { to: invoker, when: The work of this role is finished }\n`;
 }
 
 function regenerate(root: string): string[] {

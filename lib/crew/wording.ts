@@ -1,5 +1,5 @@
 import { code, list } from "../base/words.ts";
-import { type Crew, DONE, INVOKER, type Outcome, type Power, type Role } from "./crew.ts";
+import { type Crew, DONE, type Evidence, INVOKER, type Outcome, type Power, type Role } from "./crew.ts";
 
 /** Completes "You may …" or "You may not …". */
 export function describePower({ description, write, run }: Power): string {
@@ -8,6 +8,28 @@ export function describePower({ description, write, run }: Power): string {
   return [write.length > 0 && `write ${paths}`, run.length > 0 && `run ${list(run.map(code), "or")}`]
     .filter(Boolean)
     .join(" or ");
+}
+
+/** "`review: pass` in `specs/review.yaml`", or the file alone. */
+export function describeEvidence({ file, line }: Evidence): string {
+  return oneLine(line === undefined ? code(file) : `${code(line)} in ${code(file)}`);
+}
+
+export interface MenuOption {
+  label: string;
+  outcome: Outcome;
+  /** Set on the option that also answers every later menu. */
+  allTheWay?: string;
+}
+
+/** A role's closing menu, in the order in which it is numbered. */
+export function menuOf(crew: Crew, role: Role): MenuOption[] {
+  return role.outcomes.flatMap((outcome) => {
+    const { to, allTheWay } = outcome;
+    const label =
+      to === DONE ? "Done" : to === INVOKER ? "Back to the caller" : (crew.roles[to]?.title ?? to);
+    return [{ label, outcome }, ...(allTheWay ? [{ label: "All the way", outcome, allTheWay }] : [])];
+  });
 }
 
 /** "at most 3 times" or "the user's choice only", for an outcome that has a bound. */
