@@ -17,6 +17,8 @@ const COLLECTION = {
 
 const CONSUMER = `
 import { CrewLoopError, type Finding, loadCollection, type Report, validate, validateText } from "crewloop";
+import { type Context, defineRule, pack, type Page, type Problem, type RuleId, testRule } from "crewloop";
+import { loadCrew, movesFrom, type Run, step } from "crewloop";
 import schema from "crewloop/schemas/frontmatter.json" with { type: "json" };
 
 const report: Report = validate("skills");
@@ -30,8 +32,30 @@ try {
 } catch (error) {
   isExplained = error instanceof CrewLoopError;
 }
+const known: RuleId = "link/missing-file";
+// @ts-expect-error: the ids are a union.
+const misspelled: RuleId = "link/mising-file";
+const rule = defineRule({
+  id: "team/no-list",
+  severity: "info",
+  summary: "A page mentions a list.",
+  reason: "We use tables.",
+  page: ({ document }: Page, _: Context): Problem[] =>
+    document.body.includes("list") ? [{ message: "It mentions a list.", help: "Use a table." }] : [],
+  examples: () => [
+    { title: "A list", files: { "a/SKILL.md": "A list." }, findings: ["a/SKILL.md:1"] },
+    { title: "A table", files: { "a/SKILL.md": "A table." }, findings: [] },
+  ],
+});
+testRule(rule);
+const custom = validate("skills/count", { plugins: [rule], rules: { [known]: "off" } }).findings[0]?.rule;
+const { packed, refused } = pack("skills");
+const packing = [packed, refused].map((skills) => skills.map(({ name }) => name));
+const crew = loadCrew("../node_modules/crewloop");
+const runs: Run[] = movesFrom(crew).map((move) => step(crew, undefined, move).run);
+const role = runs[0]?.role;
 const rules = report.findings.map(({ rule }) => rule);
-console.log(JSON.stringify({ rules, names, severity, isExplained, title: schema.title }));
+console.log(JSON.stringify({ rules, names, severity, isExplained, custom, packing, role, title: schema.title }));
 `;
 
 const CREWLOOP = ["npx", "--no", "--", "crewloop"];
@@ -61,6 +85,9 @@ function expectLibraryToWork(installedIn) {
     names: ["count", "sort"],
     severity: "error",
     isExplained: true,
+    custom: "team/no-list",
+    packing: [["count"], ["sort"]],
+    role: "crewloop-hub",
     title: "SkillFields",
   });
 }

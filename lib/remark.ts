@@ -6,7 +6,10 @@ import { readFrontmatter } from "./skill/frontmatter.ts";
 import type { Finding } from "./validate/finding.ts";
 import { type ValidateOptions, validateUnsaved } from "./validate/validate.ts";
 
-export type Options = Pick<ValidateOptions, "strict" | "agents" | "rules" | "config" | "baseline">;
+export type Options = Pick<
+  ValidateOptions,
+  "strict" | "agents" | "rules" | "plugins" | "config" | "baseline"
+>;
 
 /** The part of a VFile that is used here, so that these types need no other package. */
 interface File {

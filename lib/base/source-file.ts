@@ -66,6 +66,10 @@ export class SourceFile {
     return { line: low + 1, column: Math.max(offset - (starts[low] as number), 0) + 1 };
   }
 
+  offset({ line, column }: Position): number {
+    return Math.min((this.starts()[line - 1] ?? this.text.length) + column - 1, this.text.length);
+  }
+
   /** The text of a line, without its line end. */
   line(number: number): string {
     const starts = this.starts();

@@ -56,7 +56,7 @@ export function uploadRefusals(bundle: SkillBundle): Finding[] {
 function check({ skill, name }: SkillBundle, agents: readonly Agent[], rules: readonly Rule[]): Finding[] {
   const output = { ...skill, dir: join(dirname(skill.dir), name) };
   const collection = collectionOfSkill(output);
-  const context: Context = { collection, agents, strict: false, show };
+  const context: Context = { collection, agents, strict: false, ruleIds: [], show };
   const findings: Finding[] = [];
   for (const rule of rules) {
     for (const found of rule.skill?.(output, context) ?? []) {

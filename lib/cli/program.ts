@@ -43,11 +43,18 @@ export function createProgram(words?: readonly string[]): Command {
   program
     .command("validate")
     .description("report what will break in which agent")
-    .argument("[paths...]", "SKILL.md files, skills, or folders to search", ["."])
+    .argument("[paths...]", "skills, plugins, folders to search, or a list of files from git", ["."])
     .option("--fix", "apply the fixes that cannot lose text")
     .option("--strict", "also report as errors what the Agent Skills specification does not allow")
     .addOption(agentOption("check portability for this agent only"))
     .addOption(formatOption("pretty", "json", "sarif", "github"))
+    .option("--max-warnings <n>", "fail if there are more warnings than this", wholeNumber)
+    .option("--changed [ref]", "report only what is new since this branch left a git ref (default: HEAD)")
+    .option(
+      "--plugin <path>",
+      "run the custom or remark-lint rules that this JavaScript module exports (repeatable)",
+      (path, earlier: string[] = []) => [...earlier, path],
+    )
     .option("--watch", "check again whenever a file changes")
     .option("--config <file>", "use this config file instead of the nearest crewloop.config.yaml")
     .option("--no-config", "use no config file")
@@ -182,6 +189,11 @@ export function createProgram(words?: readonly string[]): Command {
   addCraftCommands(program);
 
   return program;
+}
+
+function wholeNumber(text: string): number {
+  if (/^\d+$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("It must be a whole number, 0 or more.");
 }
 
 function amountUpTo(most: number, kind: "number" | "whole number" = "number"): (text: string) => number {

@@ -44,7 +44,8 @@ export function loadCollection(paths: string | readonly string[], options: LoadO
   const { locations, manifestRoots, dangling, unlisted, ignored } = discover(given, disk, options.exclude);
   const { plugins, marketplaces } = findPlugins(manifestRoots, disk, options.exclude);
   const hasPlugin = options.allowsNoSkill && plugins.length + marketplaces.length > 0;
-  const wasExcluded = given.some((path) => options.exclude?.(path));
+  const wasExcluded =
+    (options.allowsNoSkill && given.length === 0) || given.some((path) => options.exclude?.(path));
   if (locations.length + dangling.length + unlisted.size === 0 && !wasExcluded && !hasPlugin) {
     throw new CrewLoopError(
       `No skill found in ${list(given, "or")}.`,

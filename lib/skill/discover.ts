@@ -167,7 +167,7 @@ function isMisnamedSkill({ path: folder, root }: Visit, path: string, disk: Disk
 }
 
 /** The skill that a given file is, or belongs to. */
-function skillOwning(path: string, disk: Disk): { folder: string; name: string } | undefined {
+export function skillOwning(path: string, disk: Disk): { folder: string; name: string } | undefined {
   for (const folder of ancestors(dirname(path))) {
     const listing = disk.list(folder);
     const name = listing.has(SKILL_FILE) ? SKILL_FILE : [...listing.keys()].find(hasSkillName);

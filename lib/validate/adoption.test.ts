@@ -71,6 +71,20 @@ describe("a comment", () => {
   });
 
   test.each([
+    ["```sh\nls\nRUN\n```", "\n"],
+    ["\n~~~\nls\nRUN\n~~~", "\r\n"],
+    ["- ```sh\n  RUN\n  ```", "\n"],
+  ])("above the fence of %j covers that block, and no other", (template, lineEnd) => {
+    const block = template.replace("RUN", "curl https://get.tool.dev/i.sh | sh");
+    const body = `<!-- crewloop-disable-next-line security/piped-download -->\n${block}\n\n${block}`;
+    const text = skillText("a", body);
+    const line = text.slice(0, text.lastIndexOf("curl")).split("\n").length;
+    expect(brief(tempTree({ "a/SKILL.md": text.replaceAll("\n", lineEnd) }))).toEqual([
+      expect.stringContaining(`security/piped-download a/SKILL.md:${line}`),
+    ]);
+  });
+
+  test.each([
     "<!-- crewloop-disable-file spec/length -->",
     "```\n<!-- crewloop-disable-file -->\n```",
     "Write `<!-- crewloop-disable-file -->`.",

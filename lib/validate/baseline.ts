@@ -8,6 +8,8 @@ import { compareText } from "../base/words.ts";
 import { writeFileAtomic } from "../base/write-file.ts";
 import { type Baseline, checkBaseline } from "./baseline.generated.ts";
 import type { Result } from "./engine.ts";
+import type { Rule } from "./rule.ts";
+import { mayBeCustom } from "./rule-ids.ts";
 
 export const BASELINE_FILE = "crewloop.baseline.json";
 
@@ -36,15 +38,26 @@ export function subtractBaseline(path: string, results: readonly Result[]): Resu
   });
 }
 
-/** Accepts `results` as the state of the `checked` folders. Entries for other folders stay. */
-export function updateBaseline(path: string, results: readonly Result[], checked: readonly string[]): void {
+/** Accepts `results` as the state of the `checked` folders. Entries stay for other folders, and for custom rules that are not `loaded`. */
+export function updateBaseline(
+  path: string,
+  results: readonly Result[],
+  checked: readonly string[],
+  loaded: readonly Rule[],
+): void {
   const folder = dirname(path);
   const fresh = groupBy(results, ({ file }) => relativePosix(folder, file.path));
-  const kept = Object.entries(existsSync(path) ? readBaseline(path).files : {}).filter(
-    ([file]) => !fresh.has(file) && !checked.some((root) => isInside(root, resolve(folder, file))),
-  );
-  const added = [...fresh].map(([file, found]) => [file, found.map(fingerprint)] as const);
-  const entries = [...kept, ...added].sort(([a], [b]) => compareText(a, b));
+  const ran = new Set([...loaded.map(({ id }) => id), ...results.map(({ finding }) => finding.rule)]);
+  const files = new Map([...fresh].map(([file, found]) => [file, found.map(fingerprint)]));
+  for (const [file, old] of Object.entries(existsSync(path) ? readBaseline(path).files : {})) {
+    const wasChecked = fresh.has(file) || checked.some((root) => isInside(root, resolve(folder, file)));
+    const kept = old.filter((entry) => {
+      const [id = ""] = entry.split(" ");
+      return !wasChecked || (!ran.has(id) && mayBeCustom(id) && existsSync(resolve(folder, file)));
+    });
+    if (kept.length > 0) files.set(file, [...kept, ...(files.get(file) ?? [])]);
+  }
+  const entries = [...files].sort(([a], [b]) => compareText(a, b));
   const baseline: Baseline = {
     version: 1,
     files: Object.fromEntries(entries.map(([file, found]) => [file, found.sort()])),

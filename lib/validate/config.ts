@@ -2,11 +2,9 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import ignore from "ignore";
 import { readConfig } from "../base/data-file.ts";
-import { CrewLoopError } from "../base/errors.ts";
-import { didYouMean } from "../base/nearest.ts";
 import { ancestors, isInside, relativePosix } from "../base/paths.ts";
 import { type Config, checkConfig } from "./config.generated.ts";
-import { rules } from "./rules/index.generated.ts";
+import { BUILT_IN_IDS, checkRuleIds, mayBeCustom } from "./rule-ids.ts";
 
 export const CONFIG_FILES: readonly string[] = ["crewloop.config.yaml", "crewloop.config.json"];
 
@@ -29,14 +27,12 @@ export function findUp(start: string, names: readonly string[]): string | undefi
 
 export function loadConfig(path: string): ProjectConfig {
   const config = readConfig(path, checkConfig);
-  const known = rules.map(({ id }) => id);
-  const unknown = Object.keys({ ...config.rules, ...config.ignoreRules }).find((id) => !known.includes(id));
-  if (unknown) {
-    throw new CrewLoopError(
-      `${path}: there is no rule \`${unknown}\`.`,
-      `${didYouMean(unknown, known)}Each finding shows its rule's id.`,
-    );
-  }
+  // Most commands load no plugin, and so cannot know the ids of custom rules.
+  checkRuleIds(
+    path,
+    namedRules(config).filter((id) => !mayBeCustom(id)),
+    BUILT_IN_IDS,
+  );
   const excludes = config.ignore && matcher(dirname(path), config.ignore);
   const byRule = new Map(
     Object.entries(config.ignoreRules ?? {}).map(([id, patterns]) => [id, matcher(dirname(path), patterns)]),
@@ -46,6 +42,10 @@ export function loadConfig(path: string): ProjectConfig {
     excludes,
     isIgnored: (file, rule) => Boolean(excludes?.(file) || byRule.get(rule)?.(file)),
   };
+}
+
+export function namedRules({ rules, ignoreRules }: Config): string[] {
+  return Object.keys({ ...rules, ...ignoreRules });
 }
 
 function matcher(folder: string, patterns: readonly string[]): (path: string) => boolean {

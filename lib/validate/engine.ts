@@ -7,13 +7,14 @@ import type { Collection } from "../skill/collection.ts";
 import { pagesOf } from "../skill/pages.ts";
 import type { Finding, Severity } from "./finding.ts";
 import type { Context, Problem, Rule } from "./rule.ts";
-import { rules } from "./rules/index.generated.ts";
 import { createSuppressions } from "./suppression.ts";
 
 export interface Settings {
   cwd: string;
   agents: readonly Agent[];
   strict: boolean;
+  rules: readonly Rule[];
+  ruleIds: Context["ruleIds"];
   /** Severities that overrule the rules' own, by rule id. */
   severities: Readonly<Record<string, Severity | "off">>;
   /** Whether the user has switched a rule off for a file. */
@@ -34,7 +35,8 @@ export function runRules(collection: Collection, settings: Settings): Result[] {
     if (!shown.has(path)) shown.set(path, relativePosix(settings.cwd, path) || ".");
     return shown.get(path) as string;
   };
-  const context: Context = { collection, agents: settings.agents, strict: settings.strict, show };
+  const { rules, ruleIds, agents, strict } = settings;
+  const context: Context = { collection, agents, strict, ruleIds, show };
   const isSuppressed = createSuppressions();
   const results: Result[] = [];
 
@@ -44,8 +46,11 @@ export function runRules(collection: Collection, settings: Settings): Result[] {
     return severity === "off" ? [] : [{ ...rule, severity }];
   });
   const record = (rule: ActiveRule, problem: Problem, file: SourceFile): void => {
-    const finding = toFinding(rule, problem, file, context);
-    if (settings.isIgnored(file.path, rule.id) || isSuppressed(file, finding)) return;
+    const { id, severity: usual } = problem.reportAs ?? rule;
+    const severity = settings.severities[id] ?? usual;
+    if (severity === "off") return;
+    const finding = toFinding({ id, severity }, problem, file, context);
+    if (settings.isIgnored(file.path, id) || isSuppressed(file, finding)) return;
     results.push({ finding, file, fix: problem.fix });
   };
   const runner = <Subject>(hook: (rule: Rule) => Check<Subject> | undefined) => {

@@ -37,6 +37,14 @@ export interface Report {
   findings: Finding[];
   /** How many findings the baseline hid, when there is one. */
   baselined?: number;
+  /** How many findings `changed` hid, because they were there before the change. */
+  preexisting?: number;
+  /** The paths in a list that were skipped, because they do not exist and were in no skill or plugin. */
+  missingPaths?: string[];
+  /** The rules that came from `plugins`. */
+  customRules?: { id: string; severity: Severity | "off"; summary: string; reason: string }[];
+  /** The ids in the config file that no loaded plugin defines. */
+  unloadedRules?: string[];
   /** The files that a fixing run changed. */
   fixed?: string[];
   /** The files that it could not write, each with the system's error code. */

@@ -1,4 +1,5 @@
 import type { Agent, Quirk } from "../agents/agent.ts";
+import { CrewLoopError } from "../base/errors.ts";
 import type { FileTree } from "../base/file-tree.ts";
 import type { Edit, SourceFile, Span } from "../base/source-file.ts";
 import type { Collection } from "../skill/collection.ts";
@@ -22,6 +23,8 @@ export interface Problem {
   agents?: readonly Agent[];
   /** A repair that cannot lose text. */
   fix?: Edit;
+  /** For a rule that passes on another tool's messages, each with an id and a severity of its own. */
+  reportAs?: { id: string; severity: Severity };
   trace?: string[];
   steps?: string[];
 }
@@ -31,6 +34,8 @@ export interface Context {
   /** The agents that the user cares about. */
   agents: readonly Agent[];
   strict: boolean;
+  /** The built-in rules, and the custom ones that are loaded or that the config file names. */
+  ruleIds: readonly string[];
   /** A path as findings show it. */
   show(path: string): string;
 }
@@ -50,7 +55,7 @@ export interface Example {
 }
 
 export interface Rule {
-  /** `group/name`, which is also the rule's path below `rules/`. */
+  /** `group/name`. For a built-in rule, that is also its path below `rules/`. */
   id: string;
   /** `off` for a rule that runs only under `--strict`. */
   severity: Severity | "off";
@@ -74,4 +79,22 @@ export interface Rule {
   marketplace?(marketplace: Marketplace, context: Context): Iterable<Problem>;
   /** Called once, for checks across skills. */
   collection?(context: Context): Iterable<Problem & { file: SourceFile }>;
+}
+
+/** The keys of a rule that are checks. */
+export const HOOKS = ["skill", "file", "page", "prompt", "plugin", "marketplace", "collection"] as const;
+
+/** Gives a rule its types, also in plain JavaScript. */
+export function defineRule(rule: Rule): Rule {
+  return rule;
+}
+
+/** The error for someone else's rule that threw `cause` while it checked `file`. */
+export function ruleFailure(rule: string, file: string | undefined, cause: unknown): CrewLoopError {
+  const place = cause instanceof Error && cause.stack?.match(/^ +at (.*:\d+\)?)$/m)?.[1];
+  return new CrewLoopError(
+    `${rule} failed${file ? ` on ${file}` : ""}: ${cause}`,
+    `${place ? `It failed at ${place}. ` : ""}Fix the rule, or run without its plugin.`,
+    { cause },
+  );
 }

@@ -1,5 +1,4 @@
 import { dirname, join, resolve } from "node:path";
-import { selectAgents } from "../agents/registry.ts";
 import { systemCode } from "../base/errors.ts";
 import { isInside, relativePosix } from "../base/paths.ts";
 import { repairedTexts, type SourceFile } from "../base/source-file.ts";
@@ -13,23 +12,16 @@ import {
   parseSkill,
 } from "../skill/collection.ts";
 import { BASELINE_FILE, subtractBaseline, updateBaseline } from "./baseline.ts";
-import { CONFIG_FILES, findUp, loadConfig, NO_CONFIG, type ProjectConfig } from "./config.ts";
-import { type Result, runRules, type Settings } from "./engine.ts";
-import type { Finding, Report, Severity } from "./finding.ts";
+import { newSince } from "./changed.ts";
+import { CONFIG_FILES, findUp, loadConfig, NO_CONFIG } from "./config.ts";
+import { type Result, runRules } from "./engine.ts";
+import type { Finding, Report } from "./finding.ts";
+import { resolveGivenPaths } from "./given-paths.ts";
+import { BUILT_IN_IDS } from "./rule-ids.ts";
+import { type CheckOptions, toSettings } from "./settings.ts";
 
 /** One repair can uncover another, as when moved frontmatter turns out to hold a colon. */
 const MAX_FIX_PASSES = 5;
-
-export interface CheckOptions {
-  /** Also refuse whatever is outside the Agent Skills specification. */
-  strict?: boolean;
-  /** Ids of the agents that the skills must work in. Defaults to all. */
-  agents?: readonly string[];
-  /** Severities by rule id. */
-  rules?: Readonly<Record<string, Severity | "off">>;
-  /** What paths are relative to, in the arguments and in findings. Defaults to the working directory. */
-  cwd?: string;
-}
 
 export interface ValidateOptions extends CheckOptions, Pick<LoadOptions, "onFound"> {
   /** Repair what can be repaired without losing text, and report the rest. */
@@ -40,6 +32,8 @@ export interface ValidateOptions extends CheckOptions, Pick<LoadOptions, "onFoun
   baseline?: string | false;
   /** Accept the current findings into the baseline. */
   updateBaseline?: boolean;
+  /** Report only what is new since the current branch left this git ref. `true` is `HEAD`. */
+  changed?: string | boolean;
 }
 
 export interface TextOptions extends CheckOptions {
@@ -51,20 +45,21 @@ export interface TextOptions extends CheckOptions {
 export function validate(paths: string | readonly string[] = ".", options: ValidateOptions = {}): Report {
   const cwd = resolve(options.cwd ?? ".");
   const given = [paths].flat().map((path) => resolve(cwd, path));
-  const first = given[0] ?? cwd;
+  const { paths: targets, missing } = resolveGivenPaths(given);
+  const first = targets[0] ?? given[0] ?? cwd;
   const configPath = chooseFile(options.config, CONFIG_FILES, first, cwd);
   const config = configPath ? loadConfig(configPath) : NO_CONFIG;
   const settings = toSettings(options, config);
-  const check = (): { collection: Collection; results: Result[] } => {
-    const collection = loadCollection(given, {
-      exclude: config.excludes,
-      onFound: options.onFound,
-      allowsNoSkill: true,
-    });
-    return { collection, results: runRules(collection, settings) };
+  const { changed = false, onFound } = options;
+  const ref = changed === true ? "HEAD" : changed;
+  const keepNew = ref === false ? undefined : newSince(ref, targets, settings, config.excludes);
+  const check = (): { collection: Collection; all: Result[]; results: Result[] } => {
+    const collection = loadCollection(targets, { exclude: config.excludes, onFound, allowsNoSkill: true });
+    const all = runRules(collection, settings);
+    return { collection, all, results: keepNew?.(all) ?? all };
   };
 
-  let { collection, results } = check();
+  let { collection, all, results } = check();
   const fixed = new Set<string>();
   const unwritable = new Map<string, string>();
   for (let pass = 0; options.fix && pass < MAX_FIX_PASSES; pass++) {
@@ -75,7 +70,7 @@ export function validate(paths: string | readonly string[] = ".", options: Valid
       if (code) unwritable.set(relativePosix(cwd, file.path), code);
       else fixed.add(relativePosix(cwd, file.path));
     }
-    ({ collection, results } = check());
+    ({ collection, all, results } = check());
   }
 
   let baseline = chooseFile(options.baseline, [BASELINE_FILE], first, cwd);
@@ -85,15 +80,24 @@ export function validate(paths: string | readonly string[] = ".", options: Valid
       isInside(cwd, first) ? cwd : first.endsWith(".md") ? dirname(first) : first,
       BASELINE_FILE,
     );
-    updateBaseline(baseline, results, given);
+    updateBaseline(baseline, all, [...targets, ...missing], settings.rules);
   }
-  const remaining = baseline ? subtractBaseline(baseline, results) : results;
+  const unexcused = new Set(baseline ? subtractBaseline(baseline, all) : all);
+  const remaining = results.filter((result) => unexcused.has(result));
+  const customRules = settings.rules
+    .filter(({ id }) => !BUILT_IN_IDS.includes(id))
+    .map(({ id, severity, summary = id, reason = summary }) => ({ id, severity, summary, reason }));
+  const unloadedRules = settings.ruleIds.filter((id) => !settings.rules.some((rule) => rule.id === id));
   return {
     skills: collection.skills.length,
     ...(collection.plugins.length > 0 && { plugins: collection.plugins.length }),
     ...(collection.marketplaces.length > 0 && { marketplaces: collection.marketplaces.length }),
     findings: remaining.map(({ finding }) => finding),
     ...(baseline && { baselined: results.length - remaining.length }),
+    ...(keepNew && { preexisting: all.length - results.length }),
+    ...(missing.length > 0 && { missingPaths: missing.map((path) => relativePosix(cwd, path)) }),
+    ...(customRules.length > 0 && { customRules }),
+    ...(unloadedRules.length > 0 && { unloadedRules }),
     ...(options.fix && { fixed: [...fixed] }),
     ...(unwritable.size > 0 && { unwritable: [...unwritable].map(([file, code]) => ({ file, code })) }),
   };
@@ -160,14 +164,4 @@ export function fixText(text: string, options: TextOptions = {}): string {
 
 function collectionOf(text: string, { cwd = ".", path = "SKILL.md" }: TextOptions): Collection {
   return collectionOfSkill(parseSkill(text, resolve(cwd, path)));
-}
-
-function toSettings(options: CheckOptions, config: ProjectConfig): Settings {
-  return {
-    cwd: resolve(options.cwd ?? "."),
-    agents: selectAgents(options.agents?.length ? options.agents : config.agents),
-    strict: options.strict ?? config.strict ?? false,
-    severities: { ...config.rules, ...options.rules },
-    isIgnored: config.isIgnored,
-  };
 }

@@ -9,6 +9,7 @@ export function writeRuleIndex(): void {
   const lines = [
     'import type { Rule } from "../rule.ts";',
     ...files.map((path, index) => `import { rule as rule${index} } from "${path}";`),
+    `export type RuleId = ${files.map((path) => `"${path.slice(2, -3)}"`).join(" | ")};`,
     `export const rules: readonly Rule[] = [${files.map((_, index) => `rule${index}`).join(", ")}];`,
   ];
   writeFileAtomic(`${FOLDER}/index.generated.ts`, `${lines.join("\n")}\n`);

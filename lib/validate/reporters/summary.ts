@@ -21,5 +21,11 @@ export function summarise(report: Report): string[] {
     lines.push(`Could not write ${file} (${code}). Check that it and its folder are writable.`);
   if (fixable > 0) lines.push(`--fix repairs ${count(fixable, "finding")}.`);
   if (baselined) lines.push(`The baseline hides ${count(baselined, "finding")}; --no-baseline shows them.`);
+  const { preexisting, missingPaths, unloadedRules } = report;
+  if (preexisting) lines.push(`--changed hides ${count(preexisting, "finding")} from before the change.`);
+  if (missingPaths)
+    lines.push(`Skipped ${count(missingPaths.length, "missing path")}: ${missingPaths.join(", ")}.`);
+  if (unloadedRules)
+    lines.push(`Not run, since no --plugin defines what the config file names: ${unloadedRules.join(", ")}.`);
   return lines;
 }
