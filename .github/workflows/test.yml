@@ -30,3 +30,15 @@ jobs:
       # The checkout belongs to the runner's user, and the container runs as root.
       - run: git config --system --add safe.directory "$GITHUB_WORKSPACE"
       - run: .ci/run
+
+  action:
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: ./
+        with:
+          paths: skills
+          max-warnings: 0
