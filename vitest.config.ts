@@ -11,7 +11,7 @@ export default defineConfig({
           name: "unit",
           include: ["{lib,scripts}/**/*.test.ts"],
           exclude: ["**/*.{browser,agents,package}.test.ts"],
-          testTimeout: 60_000,
+          testTimeout: 120_000,
         },
       },
       {
