@@ -44,6 +44,8 @@ export interface SkillLoading {
   /** `ran`: seen by running the agent. `read`: taken from documentation, so `drops` may be incomplete. */
   evidence: "ran" | "read";
   drops: readonly Quirk[];
+  /** What makes it leave out a plugin's command or subagent. */
+  dropsPrompts?: readonly Quirk[];
   /** It drops a skill in which one of these keys has another value than a list, or than one of the given words. */
   requires?: Readonly<Record<string, "list" | readonly string[]>>;
   /** Roughly how many characters of a description reach the model. */

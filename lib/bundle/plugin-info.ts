@@ -1,8 +1,9 @@
 import { basename, dirname, join } from "node:path";
-import { parseJsonObject } from "../base/json.ts";
-import { readSource } from "../base/source-file.ts";
+import { isReservedMarketplaceName, isReservedPluginName } from "../agents/claude-plugins.ts";
+import { isObject } from "../base/json-file.ts";
 import { crewsOf } from "../crew/load.ts";
 import type { Collection } from "../skill/collection.ts";
+import { pluginAt } from "../skill/plugin/find.ts";
 import type { Skill } from "../skill/skill.ts";
 import type { PluginInfo } from "./manifests.ts";
 
@@ -15,12 +16,15 @@ export function pluginInfo(skills: readonly Skill[], collection: Collection): Pl
   const isCrew = crew && otherCrews.length === 0 && skills.every(({ crewRoot }) => crewRoot);
   const root = isCrew ? crew.root : basename(dir) === "skills" ? dirname(dir) : dir;
   const crewFile = isCrew ? crew.crewFile.data : undefined;
-  const manifests = [".claude-plugin/plugin.json", "package.json"].map((path) => readJson(join(root, path)));
+  const { disk } = collection;
+  const own = pluginAt(root, disk)?.manifests.map(({ fields }) => fields) ?? [];
+  const manifests = [...own, disk.json(join(root, "package.json")).data].filter(isObject);
   const values = (key: keyof PluginInfo): string[] =>
-    manifests.map((manifest) => manifest?.[key]).filter((value) => typeof value === "string");
+    manifests.map((manifest) => manifest[key]).filter((value) => typeof value === "string");
 
   const names = [crewFile?.name ?? "", ...values("name"), basename(root)];
-  const name = names.map(toPluginName).find((candidate) => candidate !== "") ?? "skills";
+  const wanted = names.map(toPluginName).find((candidate) => candidate !== "") ?? "skills";
+  const name = [wanted, toPluginName(`my-${wanted}`)].find(isAllowed) ?? "skills";
   return {
     name,
     version: values("version").find((version) => SEMVER.test(version)) ?? "0.1.0",
@@ -34,8 +38,7 @@ function toPluginName(text: string): string {
   return (plain.slice(0, 64).match(/[a-z\d]+/g) ?? []).join("-");
 }
 
-/** These files belong to other tools, so one that is missing or broken simply says nothing. */
-function readJson(path: string): Record<string, unknown> | undefined {
-  const file = readSource(path);
-  return parseJsonObject(file.text.slice(file.start));
+/** The folder is also a marketplace of itself, so the name must suit both. */
+function isAllowed(name: string): boolean {
+  return !isReservedPluginName(name) && !isReservedMarketplaceName(name);
 }

@@ -5,11 +5,11 @@ import { LIMITS } from "../base/limits.ts";
 import { ancestors, isInside } from "../base/paths.ts";
 import { readSource } from "../base/source-file.ts";
 import { formatNumber } from "../base/words.ts";
-import { type Disk, followLink } from "./disk.ts";
+import { type Disk, followLink, type Listing } from "./disk.ts";
 import { GitIgnores } from "./gitignore.ts";
 import { isPackOutput } from "./pack-output.ts";
 import { manifestRootOf } from "./plugin/find.ts";
-import { MANIFEST_NAMES } from "./plugin/formats.ts";
+import { MANIFEST_NAMES, SAMPLE_FOLDER } from "./plugin/formats.ts";
 
 export const CREW_FILE = "references/crew.yaml";
 export const SKILL_FILE = "SKILL.md";
@@ -85,9 +85,8 @@ export function discover(
     if (visited.add(visit.real).size > LIMITS.folders) throw tooManyFolders(visit.root);
     const listing = disk.list(visit.path);
     const ignores = above?.entering(visit.real, listing) ?? GitIgnores.inNamed(visit.real, disk, "search");
-    if (visit.path === visit.root) manifestRoots.push(visit.path);
+    if (mayHaveManifest(visit, listing)) manifestRoots.push(visit.path);
     for (const [name, kind] of listing) {
-      if (MANIFEST_NAMES.has(name) && !exclude?.(visit.path + sep + name)) manifestRoots.push(visit.path);
       const isSkillFile = kind !== "folder" && hasSkillName(name);
       if (!isSkillFile && (kind === "file" || kind === "other" || SKIPPED_FOLDERS.has(name))) continue;
       // Packed copies count only for someone who names the output folder.
@@ -153,6 +152,13 @@ export function discover(
     unlisted: new Map(disk.unlisted),
     ignored,
   };
+}
+
+function mayHaveManifest({ path, root }: Visit, listing: Listing): boolean {
+  if (path === root) return true;
+  return (
+    MANIFEST_NAMES.some((name) => listing.has(name)) && !SAMPLE_FOLDER.test(path.slice(root.length) + sep)
+  );
 }
 
 export function hasSkillName(name: string): boolean {

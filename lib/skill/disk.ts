@@ -78,6 +78,12 @@ export class Disk {
     return readSource(path);
   }
 
+  /** Windows has no executable bit, so there every file is. */
+  isExecutable(path: string): boolean {
+    const stats = unlessSystemError(() => statSync(path));
+    return process.platform === "win32" || ((stats?.mode ?? 0) & 0o111) !== 0;
+  }
+
   /** A JSON file, read once however many manifests lead to it. */
   json(path: string): JsonFile {
     const json = this.jsonFiles.get(path) ?? new JsonFile(this.read(path));

@@ -6,6 +6,7 @@ import { redact } from "../secrets/credentials.ts";
 import type { Collection } from "../skill/collection.ts";
 import { pagesOf } from "../skill/pages.ts";
 import type { Finding, Severity } from "./finding.ts";
+import { promptCheck } from "./plugin/prompts.ts";
 import type { Context, Problem, Rule } from "./rule.ts";
 import { createSuppressions } from "./suppression.ts";
 
@@ -84,12 +85,13 @@ export function runRules(collection: Collection, settings: Settings): Result[] {
       if (isInside(skill.dir, document.file.path)) collection.disk.forget(document.file.path);
     }
   }
-  const checkPrompt = runner((rule) => rule.prompt);
+  const checkPrompt = runner((rule) => promptCheck(rule, seen));
   const checkMarketplace = runner((rule) => rule.marketplace);
   for (const marketplace of collection.marketplaces) checkMarketplace(marketplace, marketplace.json.file);
   for (const { commands, subagents } of collection.plugins) {
-    for (const prompt of [...commands, ...subagents])
+    for (const prompt of [...commands, ...subagents]) {
       if (!prompt.file.fault) checkPrompt(prompt, prompt.file);
+    }
   }
   for (const rule of active) {
     for (const plugin of collection.plugins) {

@@ -3,16 +3,21 @@ import { FIELDS } from "../skill/fields.ts";
 
 const bare = (key: string): string => key.toLowerCase().replace(/[-_ ]/g, "");
 const SUGGESTED = [...FIELDS.values()].filter(({ isInternal }) => !isInternal).map(({ key }) => key);
-// Reversed, so that of several spellings the schema's first one wins.
-const BY_BARE_FORM = new Map(SUGGESTED.toReversed().map((key) => [bare(key), key]));
+const bareForms = new WeakMap<readonly string[], string[]>();
 
 /** The known key that an unknown one was meant to be, unless the skill also has that key. */
 export function intendedKey(key: string, fields: object): string | undefined {
+  return closestKey(key, SUGGESTED, fields);
+}
+
+/** The same for any list of known keys. Of several spellings, the first one wins. */
+export function closestKey(key: string, known: readonly string[], fields: object): string | undefined {
+  const forms = bareForms.get(known) ?? known.map(bare);
+  bareForms.set(known, forms);
   const word = bare(key);
   // Short words are too alike to guess at: `agents` is not a slip for `agent`.
   const slips = word.length >= 10 ? 2 : word.length >= 7 ? 1 : 0;
-  const match =
-    BY_BARE_FORM.get(nearest(word, BY_BARE_FORM.keys(), slips) ?? "") ?? nearest(word, ["name"], 2);
+  const match = known[forms.indexOf(nearest(word, forms, slips) ?? "")] ?? nearest(word, ["name"], 2);
   if (match === undefined || Object.hasOwn(fields, match)) return undefined;
   // `unallowed-tools` is two letters from `allowed-tools`, which would allow what the author meant to forbid.
   const hasPrefix = word !== bare(match) && word.endsWith(bare(match));

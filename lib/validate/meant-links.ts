@@ -2,6 +2,7 @@ import { relativePosix } from "../base/paths.ts";
 import { type LinkTarget, type ResolvedLink, SKILL_FOLDER_PREFIX } from "../skill/links.ts";
 import { BUNDLE_FOLDER } from "../skill/named-files.ts";
 import type { Page } from "../skill/pages.ts";
+import { isPrompt } from "../skill/plugin/plugin.ts";
 import {
   headingAbove,
   introducesExample,
@@ -40,6 +41,8 @@ function isIllustration(page: Page, { link, written, lookup }: ResolvedLink): bo
   if (written !== "" && lookup && (lookup.found || lookup.otherCase)) return false;
   if (isTemplate(page)) return true;
   if (BUNDLE_FOLDER.test(written) || SKILL_FOLDER_PREFIX.test(written)) return false;
+  // A command or subagent runs in the user's project, and often links to the files there.
+  if (isPrompt(page.skill) && written !== "" && !/^\.\.?\//.test(written)) return true;
   const { text } = page.document.file;
   const { before } = sentenceAround(text, link);
   if (isInsideQuotes(before)) return true;

@@ -65,6 +65,8 @@ export interface Rule {
   summary: string;
   /** Why it matters, and what is deliberately let through. */
   reason: string;
+  /** Its `skill`, `file` and `page` checks also run on a plugin's commands and subagents. */
+  includesPrompts?: boolean;
   /** A function, so that a run does not pay for building them. */
   examples(): Example[];
   /** Called for each skill whose file could be read. */

@@ -11,6 +11,7 @@ export const copilot: Agent = {
   listsTwins: "once",
   loading: {
     evidence: "ran",
+    dropsPrompts: ["unquoted-colon", "invalid-yaml", "duplicate-key"],
     drops: [
       "unquoted-colon",
       "invalid-yaml",

@@ -24,7 +24,7 @@ test("with no skills at hand it says how to pack the crew, which packs without a
   expect(pack(cwd, packageRoot, "--out", "mes compétences").status).toBe(0);
   const plugin = join(cwd, "mes compétences/plugin");
   const skills = readdirSync(join(packageRoot, "skills")).length;
-  expect(validate(plugin, { strict: true })).toEqual({ skills, findings: [] });
+  expect(validate(plugin, { strict: true })).toEqual({ skills, plugins: 1, marketplaces: 1, findings: [] });
   const manifests = filesIn(plugin).filter(
     (path) => !path.startsWith("skills") && !path.includes("marketplace"),
   );
@@ -210,4 +210,15 @@ test.each([
   const before = snapshot();
   expect(pack(cwd, "--out", "out")).toMatchObject({ status: 2, stderr: expect.stringContaining("--out") });
   expect(snapshot()).toEqual(before);
+});
+
+test.each([
+  ["agent-skills", "my-agent-skills"],
+  ["claude-tools", "my-claude-tools"],
+  ["official-claude-tools", "skills"],
+])("a collection named %s is packed under a name that Claude Code allows", (name, expected) => {
+  const cwd = tempTree({ ...TWO, "package.json": JSON.stringify({ name }) });
+  expect(pack(cwd, "--out", "out").status).toBe(0);
+  expect(JSON.parse(readFileSync(join(cwd, "out/plugin/plugin.json"), "utf8")).name).toBe(expected);
+  expect(validate("out/plugin", { cwd }).findings).toEqual([]);
 });

@@ -67,13 +67,14 @@ export function findPlugins(
   disk: Disk,
   exclude?: (path: string) => boolean,
 ): { plugins: Plugin[]; marketplaces: Marketplace[] } {
-  const marketplaces = [...new Set(roots)].sort().flatMap((root) => folderAt(root, disk).marketplaces);
+  const searched = roots.filter((root) => !exclude?.(root));
+  const marketplaces = [...new Set(searched)].sort().flatMap((root) => folderAt(root, disk).marketplaces);
   const listed = marketplaces.flatMap(({ root: top, entries }) =>
     entries.flatMap(({ source, root }) => {
       const found = source && isInside(top, root) && !exclude?.(root) ? disk.lookup(top, root) : undefined;
       return found?.found && found.kind === "folder" ? root : [];
     }),
   );
-  const plugins = [...new Set([...roots, ...listed])].sort().flatMap((root) => pluginAt(root, disk) ?? []);
+  const plugins = [...new Set([...searched, ...listed])].sort().flatMap((root) => pluginAt(root, disk) ?? []);
   return { plugins, marketplaces };
 }

@@ -2,20 +2,17 @@
 export interface ManifestFormat {
   /** From the root of the plugin or marketplace. */
   path: string;
-  /** The id of the agent whose format this is. Others may read it too. */
+  /** The id of the agent whose format this is. */
   agent: string;
+  alsoReadBy?: readonly string[];
   /** For a file name that other tools use too: what a real manifest contains. */
   marker?: RegExp;
 }
 
-export const CLAUDE_PLUGIN: ManifestFormat = { path: ".claude-plugin/plugin.json", agent: "claude" };
-export const CLAUDE_MARKETPLACE: ManifestFormat = {
-  path: ".claude-plugin/marketplace.json",
-  agent: "claude",
-};
+const READ_CLAUDES = ["codex", "copilot", "qwen"];
 
 export const PLUGIN_FORMATS: readonly ManifestFormat[] = [
-  CLAUDE_PLUGIN,
+  { path: ".claude-plugin/plugin.json", agent: "claude", alsoReadBy: READ_CLAUDES },
   { path: ".codex-plugin/plugin.json", agent: "codex" },
   { path: ".cursor-plugin/plugin.json", agent: "cursor" },
   { path: ".github/plugin/plugin.json", agent: "copilot" },
@@ -23,18 +20,29 @@ export const PLUGIN_FORMATS: readonly ManifestFormat[] = [
   { path: "qwen-extension.json", agent: "qwen" },
   { path: "kimi.plugin.json", agent: "kimi" },
   { path: ".kimi-plugin/plugin.json", agent: "kimi" },
-  { path: "plugin.json", agent: "copilot", marker: /agent-plugins\.org/ },
+  {
+    path: "plugin.json",
+    agent: "copilot",
+    alsoReadBy: ["agy", "codex", "qwen"],
+    marker: /agent-plugins\.org|"(?:skills|agents)"\s*:\s*(?:\[\s*)?"/,
+  },
   { path: "package.json", agent: "pi", marker: /"pi"\s*:\s*\{/ },
 ];
 
 export const MARKETPLACE_FORMATS: readonly ManifestFormat[] = [
-  CLAUDE_MARKETPLACE,
+  { path: ".claude-plugin/marketplace.json", agent: "claude", alsoReadBy: READ_CLAUDES },
   { path: ".agents/plugins/marketplace.json", agent: "codex" },
   { path: ".cursor-plugin/marketplace.json", agent: "cursor" },
   { path: ".github/plugin/marketplace.json", agent: "copilot" },
 ];
 
 /** A folder that has none of these names is neither a plugin nor a marketplace by itself. */
-export const MANIFEST_NAMES: ReadonlySet<string> = new Set(
-  [...PLUGIN_FORMATS, ...MARKETPLACE_FORMATS].map(({ path }) => path.replace(/\/.*/, "")),
+export const MANIFEST_NAMES: readonly string[] = [...PLUGIN_FORMATS, ...MARKETPLACE_FORMATS].map(({ path }) =>
+  path.replace(/\/.*/, ""),
 );
+
+/** The `plugin.json` in such a folder describes the plugin around it. */
+export const MANIFEST_FOLDER: RegExp = /[\\/]\.(?:[\w-]*plugin|github[\\/]plugin)$/;
+
+/** A plugin below such a folder is a sample, and often broken on purpose. */
+export const SAMPLE_FOLDER: RegExp = /[\\/]_*(?:tests?|testdata|fixtures?|templates?|assets)_*[\\/]/i;

@@ -1,8 +1,8 @@
-import { isAbsolute, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { isObject, type JsonFile, type JsonObject } from "../../base/json-file.ts";
 import type { KeyPath } from "../../base/yaml.ts";
 import type { Disk } from "../disk.ts";
-import { MARKETPLACE_FORMATS, type ManifestFormat } from "./formats.ts";
+import { MANIFEST_FOLDER, MARKETPLACE_FORMATS, type ManifestFormat } from "./formats.ts";
 
 /** What a JSON file says about one plugin or marketplace: the whole file, or one entry of a marketplace. */
 export interface Manifest {
@@ -21,11 +21,13 @@ export interface Marketplace extends Manifest {
 }
 
 export interface MarketplaceEntry extends Manifest {
+  marketplaceRoot: string;
   /** Absent for a plugin that is fetched from elsewhere. With it, `root` is the plugin's folder, which may not exist. */
   source?: { written: string; at: KeyPath };
 }
 
 export function readManifests(root: string, formats: readonly ManifestFormat[], disk: Disk): Manifest[] {
+  if (MANIFEST_FOLDER.test(root)) return [];
   return formats.flatMap((format) => {
     const found = disk.lookup(root, join(root, format.path));
     if (!found.found) return [];
@@ -46,11 +48,13 @@ export function readMarketplaces(root: string, disk: Disk): Marketplace[] {
 }
 
 function readEntry(marketplace: Manifest, fields: JsonObject, at: KeyPath): MarketplaceEntry {
-  const entry = { ...marketplace, at, fields };
+  const entry = { ...marketplace, at, fields, marketplaceRoot: marketplace.root };
   const { source } = fields;
-  const isLocalObject = isObject(source) && source.source === "local";
+  // Claude Code takes every string for a path, and has no object for one.
+  const isClaudes = marketplace.format.agent === "claude";
+  const isLocalObject = !isClaudes && isObject(source) && source.source === "local";
   const written = isLocalObject ? source.path : source;
-  if (typeof written !== "string" || isAbsolute(written) || /^(?:\w+:|git@)/.test(written)) return entry;
+  if (typeof written !== "string" || (!isClaudes && /^(?:\w+:|git@)/.test(written))) return entry;
   const { metadata } = marketplace.fields;
   const base = isObject(metadata) && !written.startsWith(".") ? metadata.pluginRoot : undefined;
   return {
@@ -73,12 +77,16 @@ export function declaredPaths({ fields, root, at, format }: Manifest, key: strin
   // Pi shares its file with npm, and keeps its own keys below `pi`.
   const [owner, prefix] = format.agent === "pi" ? [fields.pi, ["pi"]] : [fields, at];
   const value = isObject(owner) ? owner[key] : undefined;
-  return [value].flat().flatMap((written, index) => {
+  // Commands may also be a map from each name to its `source`.
+  const items: [unknown, KeyPath][] =
+    key === "commands" && isObject(value)
+      ? Object.entries(value).map(([name, command]) => [
+          isObject(command) && command.source,
+          [name, "source"],
+        ])
+      : [value].flat().map((item, index) => [item, Array.isArray(value) ? [index] : []]);
+  return items.flatMap(([written, below]) => {
     if (typeof written !== "string") return [];
-    return {
-      written,
-      path: resolve(root, written),
-      at: [...prefix, key, ...(Array.isArray(value) ? [index] : [])],
-    };
+    return { written, path: resolve(root, written), at: [...prefix, key, ...below] };
   });
 }

@@ -12,6 +12,10 @@ export interface Prompt extends Skill {
   plugin: Plugin;
 }
 
+export function isPrompt(skill: Skill): skill is Prompt {
+  return "plugin" in skill;
+}
+
 export interface Workflow {
   name: string;
   path: string;

@@ -7,10 +7,11 @@ import type { Rule } from "../../rule.ts";
 export const rule: Rule = {
   id: "file/unreadable",
   severity: "error",
-  summary: "A SKILL.md is not UTF-8, is too large, or cannot be opened.",
+  summary: "A SKILL.md, command or subagent is not UTF-8, is too large, or cannot be opened.",
   reason: `Agents read skills as UTF-8, so any other encoding reaches the model garbled or not at all. A named pipe, a file over ${LIMITS.fileBytes / 2 ** 20} MiB and a folder that cannot be listed are reported here too, and the other skills are still checked.`,
   *collection({ collection }) {
-    for (const { file } of collection.skills) {
+    const prompts = collection.plugins.flatMap(({ commands, subagents }) => [...commands, ...subagents]);
+    for (const { file } of [...collection.skills, ...prompts]) {
       if (file.fault) yield { ...describeFault(file, file.fault), file };
     }
     for (const [folder, code] of collection.unlisted) {

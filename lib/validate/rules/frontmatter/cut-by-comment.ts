@@ -13,6 +13,7 @@ export const rule: Rule = {
   summary: "A ` #` cuts a value short.",
   reason:
     "YAML reads a space and a `#` as the start of a comment, so every agent silently loses the rest of the line. A comment that is clearly intended, such as `# note` after a full stop, is allowed.",
+  includesPrompts: true,
   *skill({ frontmatter, file }) {
     if (!/[ \t]#/.test(file.text.slice(frontmatter.span.start, frontmatter.span.end))) return;
     for (const key of Object.keys(frontmatter.fields ?? {}).filter(isTextField)) {

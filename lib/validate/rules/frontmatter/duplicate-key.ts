@@ -6,6 +6,7 @@ export const rule: Rule = {
   severity: "error",
   summary: "A key is set twice.",
   reason: "YAML forbids it. Some agents take the last value and the others drop the skill.",
+  includesPrompts: true,
   *skill({ frontmatter, file }) {
     for (const error of frontmatter.errors) {
       if (error.kind !== "duplicate") continue;

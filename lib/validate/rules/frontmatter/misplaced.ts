@@ -7,6 +7,7 @@ export const rule: Rule = {
   summary: "The frontmatter is not at the start of the file.",
   reason:
     "Frontmatter counts only when `---` is the very first line. Even a blank line or a comment above it turns it into body text.",
+  includesPrompts: true,
   *skill({ frontmatter: { fault }, file }) {
     if (fault?.kind !== "misplaced") return;
     const end = file.text.indexOf("---", fault.offset);

@@ -7,6 +7,7 @@ export const rule: Rule = {
   summary: "The frontmatter is not valid YAML.",
   reason:
     "Lenient agents guess what was meant and strict ones drop the skill, so it works for its author and is missing for a colleague. The usual cause is a `: ` inside a value that has no quotes.",
+  includesPrompts: true,
   *skill({ frontmatter: { repairs, errors } }) {
     for (const { key, source, ...fix } of repairs) {
       const colon = /^["'[{*&!|>@`%]/.test(source) ? -1 : source.search(/:(?:\s|$)/);

@@ -9,6 +9,7 @@ export const rule: Rule = {
   summary: "A key of the specification has a value of the wrong type.",
   reason:
     "YAML guesses types: `2048` is a number, `true` a boolean and `[draft]` a list. An agent that wants text then rejects the value, or shows something other than what was written.",
+  includesPrompts: true,
   *skill(skill) {
     for (const violation of wrongTypes(skill)) {
       const [key = "", inner] = violation.path;

@@ -9,6 +9,7 @@ export const rule: Rule = {
   summary: "The frontmatter has no closing `---`.",
   reason:
     "Without it nothing marks where the keys end and the instructions begin. A line that only starts with `---`, such as `----`, ends the frontmatter for some agents, while others continue to the next `---` line.",
+  includesPrompts: true,
   *skill({ file, frontmatter: { fault, inexactCloser } }) {
     if (inexactCloser) {
       const line = file.text.slice(inexactCloser.start, inexactCloser.end);

@@ -14,6 +14,7 @@ export const rule: Rule = {
   summary: "The text hands work to a skill that does not exist.",
   reason:
     'When a skill is renamed or removed, the prose that names it stays, and the agent skips the step or improvises it. A name counts when the text calls it a skill, hands off to it or lists it under related skills. A `/command`, a `plugin:name` or a name after a verb such as "use" counts when it looks like a typo of a real skill, or when the plugin is this one. Skills, commands and subagents beside the skill on disk exist even when they are not being validated. Examples and skills said to be optional or external are not reported.',
+  includesPrompts: true,
   *page(page, { collection }) {
     const { skill, document } = page;
     if (!skill.location) return;

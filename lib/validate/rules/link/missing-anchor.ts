@@ -19,6 +19,7 @@ export const rule: Rule = {
   summary: "A link's `#fragment` matches no heading in the file it points at.",
   reason:
     "The section was renamed or removed, so the reader lands at the top of the file and must guess which part was meant. Anchors are GitHub's heading slugs, `{#custom}` ids and HTML ids, compared exactly after percent-decoding.",
+  includesPrompts: true,
   *page(page, { collection }) {
     const documentOf = ({ lookup }: LinkTarget): MarkdownDocument | undefined => {
       if (!lookup?.found || lookup.kind !== "file") return undefined;

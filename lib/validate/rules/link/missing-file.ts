@@ -11,6 +11,7 @@ export const rule: Rule = {
   summary: "A link, image or definition points at a file that does not exist.",
   reason:
     "The agent follows the link, finds nothing, and continues without what it was told to read. Letter case must match, because a link that works on macOS or Windows can fail on Linux. Links in code, placeholders such as `[text](url)`, and links in templates or quoted examples of text to be written elsewhere are not checked.",
+  includesPrompts: true,
   *page(page, { collection }) {
     const { document } = page;
     for (const { link, lookup, written } of meantLinks(page, (target) => target.lookup?.found === false)) {

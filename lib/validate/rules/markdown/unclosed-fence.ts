@@ -8,6 +8,7 @@ export const rule: Rule = {
   summary: "A code fence is still open at the end of the file.",
   reason:
     "Everything after it reads as code, so instructions look like an example and links go unchecked. The usual cause is earlier in the file: a fenced example that contains another fence of the same length ends early, and every fence after it swaps its role.",
+  includesPrompts: true,
   *page({ document }) {
     const { file, unclosedFence } = document;
     if (!unclosedFence) return;

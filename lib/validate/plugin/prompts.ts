@@ -1,0 +1,62 @@
+import type { Quirk } from "../../agents/agent.ts";
+import { COMMON_TOOLS } from "../../agents/claude-plugins.ts";
+import { nearest } from "../../base/nearest.ts";
+import { list } from "../../base/words.ts";
+import { Page } from "../../skill/pages.ts";
+import type { Prompt } from "../../skill/plugin/plugin.ts";
+import type { Context, Problem, Rule } from "../rule.ts";
+import { isForClaude } from "./manifests.ts";
+
+/** All that a rule checks in a command or subagent. `checkedPages` are the files that skills have led to. */
+export function promptCheck(rule: Rule, checkedPages: ReadonlySet<string>): Rule["prompt"] {
+  if (!rule.includesPrompts) return rule.prompt;
+  return function* (prompt, context) {
+    yield* rule.prompt?.(prompt, context) ?? [];
+    for (const problem of rule.skill?.(prompt, context) ?? []) yield forPrompt(problem, prompt, context);
+    if (checkedPages.has(prompt.file.path)) return;
+    yield* rule.file?.(prompt.file, context) ?? [];
+    yield* rule.page?.(new Page(prompt, prompt.document, context.collection.disk), context) ?? [];
+  };
+}
+
+/** Restates a problem from a rule about skills, since agents treat a command or subagent differently. */
+function forPrompt({ quirks = [], ...problem }: Problem, prompt: Prompt, context: Context): Problem {
+  const dropping = context.agents.filter(({ loading }) =>
+    quirks.some((quirk) => loading.dropsPrompts?.includes(quirk)),
+  );
+  const sentences = [problem.message];
+  if (isForClaude(prompt.plugin, context) && quirks.some((quirk) => losesFrontmatter(quirk, prompt)))
+    sentences.push("Claude Code ignores all of the frontmatter.");
+  if (dropping.length > 0) {
+    const verb = dropping.length === 1 ? "drops" : "drop";
+    sentences.push(`${list(dropping.map(({ name }) => name))} ${verb} the ${prompt.kind}.`);
+  }
+  return { ...problem, message: sentences.join(" ") };
+}
+
+/** Claude Code puts quotes around a value of one line by itself, but not around one that continues below. */
+function losesFrontmatter(quirk: Quirk, { file, frontmatter: { errors, repairs, span } }: Prompt): boolean {
+  if (quirk !== "invalid-yaml" && quirk !== "unquoted-colon") return quirk === "misplaced-frontmatter";
+  if (repairs.some(({ source }) => /\n|^(["']).*\1$/.test(source))) return true;
+  const hasLooseLine = /^(?![\w-]+:|[\s#-])./m.test(file.text.slice(span.start, span.end));
+  return hasLooseLine && errors.some(({ kind }) => kind === "syntax");
+}
+
+/** The frontmatter of a subagent that Claude Code loads. Empty for anything else. */
+export function subagentFields(prompt: Prompt, context: Context): Readonly<Record<string, unknown>> {
+  return (
+    (prompt.kind === "subagent" && isForClaude(prompt.plugin, context) && prompt.frontmatter.fields) || {}
+  );
+}
+
+/** The names in a YAML list, or in text with commas or spaces. What is in parentheses is left out. */
+export function namesIn(value: unknown): string[] {
+  const texts = [value].flat().filter((item) => typeof item === "string");
+  return texts.flatMap((text) => text.replace(/\([^()]*\)/g, "").match(/[^\s,]+/g) ?? []);
+}
+
+/** The tool of Claude Code that a name is a misspelling of. */
+export function intendedTool(name: string): string | undefined {
+  const tool = nearest(name.replace(/[-_]/g, ""), COMMON_TOOLS, name.length >= 8 ? 1 : 0);
+  return tool === name ? undefined : tool;
+}

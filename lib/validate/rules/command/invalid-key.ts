@@ -1,0 +1,47 @@
+import { FIELDS } from "../../../skill/fields.ts";
+import { intendedKey } from "../../intended-key.ts";
+import { promptText, withCommand } from "../../plugin/example.ts";
+import { isChosen } from "../../plugin/manifests.ts";
+import type { Example, Rule } from "../../rule.ts";
+import { describeWrongType, wrongTypes } from "../../wrong-type.ts";
+
+export const rule: Rule = {
+  id: "command/invalid-key",
+  severity: "warning",
+  summary: "A command has a misspelled key, or a value of the wrong type.",
+  reason:
+    "Commands take the keys of skills, and one that is misspelled has no effect. `argument-hint: [file]` is a list in YAML: Claude Code accepts that, but Copilot CLI drops the command.",
+  *prompt(prompt, context) {
+    if (prompt.kind !== "command") return;
+    const { fields = {}, locate } = prompt.frontmatter;
+    for (const key of Object.keys(fields)) {
+      const intended = FIELDS.has(key) ? undefined : intendedKey(key, fields);
+      if (!intended) continue;
+      const message = `No agent is known to read \`${key}\`, so it may have no effect.`;
+      yield { span: locate([key]).key, message, help: `Did you mean \`${intended}\`?` };
+    }
+    if (!isChosen("copilot", context)) return;
+    for (const violation of wrongTypes(prompt).filter(({ path }) => path[0] === "argument-hint")) {
+      const problem = describeWrongType(prompt, violation);
+      yield { ...problem, message: `${problem.message} Copilot CLI drops the command.` };
+    }
+  },
+  examples: (): Example[] => [
+    {
+      title: "An underscore for a hyphen",
+      files: withCommand("allowed_tools: Read"),
+      findings: ["commands/check.md:3"],
+    },
+    {
+      title: "A hint read as a list",
+      files: withCommand("argument-hint: [shop]"),
+      findings: ["commands/check.md:3"],
+      fixed: { "commands/check.md": promptText('argument-hint: "[shop]"') },
+    },
+    {
+      title: "The right keys",
+      files: withCommand("allowed-tools: Read", 'argument-hint: "[shop]"'),
+      findings: [],
+    },
+  ],
+};

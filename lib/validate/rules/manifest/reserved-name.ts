@@ -1,0 +1,45 @@
+import { isReservedMarketplaceName, isReservedPluginName } from "../../../agents/claude-plugins.ts";
+import { jsonText, MANIFEST, MARKETPLACE, withManifest } from "../../plugin/example.ts";
+import { declarationsOf, isChosen, placeOf } from "../../plugin/manifests.ts";
+import type { Example, Rule } from "../../rule.ts";
+
+export const rule: Rule = {
+  id: "manifest/reserved-name",
+  severity: "error",
+  summary: "A plugin or marketplace has a name that Claude Code reserves.",
+  reason:
+    "Claude Code refuses to add a marketplace with a name such as `agent-skills` or `claude-plugins`. A plugin whose name starts with `claude-` or `anthropic-` still installs, but fails `claude plugin validate`.",
+  *marketplace(marketplace, context) {
+    const { name, owner } = marketplace.fields;
+    if (marketplace.format.agent !== "claude" || !isChosen("claude", context) || typeof name !== "string")
+      return;
+    if (!isReservedMarketplaceName(name, /"Anthropic/.test(JSON.stringify(owner ?? "")))) return;
+    yield {
+      ...placeOf(marketplace, ["name"]),
+      message: `The name \`${name}\` is reserved, so Claude Code refuses to add the marketplace.`,
+      help: "Start the name with that of your team or product.",
+    };
+  },
+  *collection(context) {
+    if (!isChosen("claude", context)) return;
+    for (const manifest of declarationsOf(context)) {
+      const { name } = manifest.fields;
+      if (manifest.format.agent !== "claude" || typeof name !== "string" || !isReservedPluginName(name))
+        continue;
+      yield {
+        ...placeOf(manifest, [...manifest.at, "name"]),
+        message: `The name \`${name}\` is reserved for Anthropic's plugins, so \`claude plugin validate\` fails.`,
+        help: "Name the plugin for what it does, without `claude` or `anthropic`.",
+      };
+    }
+  },
+  examples: (): Example[] => [
+    {
+      title: "An official marketplace's name",
+      files: { [MARKETPLACE]: jsonText({ name: "agent-skills", owner: { name: "Grocer" }, plugins: [] }) },
+      findings: [`${MARKETPLACE}:2`],
+    },
+    { title: "A reserved prefix", files: withManifest({ name: "claude-shop" }), findings: [`${MANIFEST}:2`] },
+    { title: "A name of your own", files: withManifest(), findings: [] },
+  ],
+};

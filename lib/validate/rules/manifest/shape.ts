@@ -1,0 +1,59 @@
+import type { SchemaCheck } from "../../../base/schema.ts";
+import type { Manifest } from "../../../skill/plugin/manifest.ts";
+import { checkClaudeMarketplace } from "../../plugin/claude-marketplace.generated.ts";
+import { checkClaudePlugin } from "../../plugin/claude-plugin.generated.ts";
+import { checkCodexPlugin } from "../../plugin/codex-plugin.generated.ts";
+import { jsonText, MANIFEST, MARKETPLACE, withEntries, withManifest } from "../../plugin/example.ts";
+import { checkGeminiExtension } from "../../plugin/gemini-extension.generated.ts";
+import { agentName, type FileProblem, isChosen, shapeProblems } from "../../plugin/manifests.ts";
+import type { Context, Example, Rule } from "../../rule.ts";
+
+const CHECKS: Record<string, SchemaCheck<unknown>> = {
+  claude: checkClaudePlugin,
+  codex: checkCodexPlugin,
+  gemini: checkGeminiExtension,
+};
+
+export const rule: Rule = {
+  id: "manifest/shape",
+  severity: "error",
+  summary: "A manifest lacks a required key, or has a value of the wrong type or form.",
+  reason:
+    "One wrong value, even in a key that is only shown, makes the agent refuse the whole plugin. The manifests of Claude Code, Codex and Gemini CLI are checked against [what each requires](schemas.md). Unknown keys are accepted.",
+  *plugin({ manifests }, context) {
+    for (const manifest of manifests)
+      yield* check(CHECKS[manifest.format.agent], manifest, "plugin", context);
+  },
+  *marketplace(marketplace, context) {
+    if (marketplace.format.agent !== "claude") return;
+    yield* check(checkClaudeMarketplace, marketplace, "marketplace", context);
+    for (const entry of marketplace.entries) yield* check(checkClaudePlugin, entry, "entry", context);
+  },
+  examples: (): Example[] => [
+    { title: "An author as text", files: withManifest({ author: "Grocer" }), findings: [`${MANIFEST}:3`] },
+    {
+      title: "An entry with no source",
+      files: withEntries({ name: "shop" }),
+      findings: [`${MARKETPLACE}:5`],
+    },
+    {
+      title: "An extension with no version",
+      files: { "gemini-extension.json": jsonText({ name: "shop" }) },
+      findings: ["gemini-extension.json:1"],
+    },
+    { title: "An author with a name", files: withManifest({ author: { name: "Grocer" } }), findings: [] },
+  ],
+};
+
+function check(
+  schema: SchemaCheck<unknown> | undefined,
+  manifest: Manifest,
+  noun: string,
+  context: Context,
+): FileProblem[] {
+  const { json, at, fields, format } = manifest;
+  if (!schema || json.data === undefined || !isChosen(format.agent, context)) return [];
+  const value = at.length > 0 ? fields : json.data;
+  const part = noun === "marketplace" ? "it" : `the ${noun}`;
+  return shapeProblems(schema, { json, at, value }, `${agentName(manifest)} refuses ${part}.`);
+}

@@ -1,0 +1,73 @@
+import { basename, dirname, join } from "node:path";
+import { relativePosix } from "../../../base/paths.ts";
+import { pluginAt } from "../../../skill/plugin/find.ts";
+import { declaredPaths } from "../../../skill/plugin/manifest.ts";
+import { jsonText, MANIFEST, MARKETPLACE, withEntries } from "../../plugin/example.ts";
+import { leftOut } from "../../plugin/left-out.ts";
+import { agentName, isRead, placeOf } from "../../plugin/manifests.ts";
+import type { Example, Rule } from "../../rule.ts";
+
+export const rule: Rule = {
+  id: "manifest/unlisted-plugin",
+  severity: "warning",
+  summary: "A marketplace lists other plugins in a folder, but not this one.",
+  reason:
+    "Nobody can install it. A folder counts when it has a manifest for the marketplace's agent, or when it is a skill and the entries beside it are single skills too.",
+  *marketplace(marketplace, context) {
+    const { root, entries, format } = marketplace;
+    const { disk, plugins, skills } = context.collection;
+    const local = entries.filter(({ source }) => source);
+    // A source that is wrong has its own finding, and was probably meant for the plugin that is missing.
+    if (!isRead(marketplace, context) || local.some((entry) => !disk.lookup(root, entry.root).found)) return;
+    const sources = new Set(local.map((entry) => entry.root).filter((folder) => folder !== root));
+    const listed = new Set([
+      ...sources,
+      ...local.flatMap((entry) => declaredPaths(entry, "skills")).map(({ path }) => path),
+    ]);
+    const names = new Set(entries.map(({ fields }) => fields.name));
+    const parents = new Set([...sources].map((folder) => dirname(folder)));
+    const skillParents = new Set(
+      [...sources]
+        .filter((folder) => disk.lookup(root, join(folder, "SKILL.md")).found)
+        .map((folder) => dirname(folder)),
+    );
+    const candidates = new Set([
+      ...sources,
+      ...plugins
+        .filter((plugin) => parents.has(dirname(plugin.root)))
+        .filter(({ manifests }) => manifests.some((manifest) => manifest.format.agent === format.agent))
+        .map((plugin) => plugin.root),
+      ...skills.map(({ dir }) => dir).filter((dir) => skillParents.has(dirname(dir))),
+    ]);
+    const isListed = (folder: string): boolean =>
+      listed.has(folder) ||
+      (pluginAt(folder, disk)?.names ?? [basename(folder)]).some((name) => names.has(name));
+    // A manifest of its own shows that a plugin is meant to be installed, so more of those may be missing.
+    for (const folder of leftOut([...candidates], isListed, skillParents.size > 0 ? undefined : 2)) {
+      yield {
+        ...placeOf(marketplace, ["plugins"], "key"),
+        message: `\`${basename(folder)}\` is not in \`plugins\`, so users of ${agentName(marketplace)} cannot install it.`,
+        help: `Add an entry with the source \`./${relativePosix(root, folder)}\`.`,
+      };
+    }
+  },
+  examples: (): Example[] => {
+    const [shop, till] = ["shop", "till"].map((name) => ({ name, source: `./plugins/${name}` }));
+    const plugins = {
+      [`plugins/shop/${MANIFEST}`]: jsonText({ name: "shop" }),
+      [`plugins/till/${MANIFEST}`]: jsonText({ name: "till" }),
+    };
+    return [
+      {
+        title: "A plugin with no entry",
+        files: { ...withEntries({ ...shop }), ...plugins },
+        findings: [`${MARKETPLACE}:4`],
+      },
+      {
+        title: "An entry for each",
+        files: { ...withEntries({ ...shop }, { ...till }), ...plugins },
+        findings: [],
+      },
+    ];
+  },
+};
