@@ -65,6 +65,14 @@ describe("changed", () => {
     expect(found(cwd)).toEqual(["link/missing-file skills/a/SKILL.md:6"]);
   });
 
+  test("takes a list of files, also ones that were new or unrelated in the old commit", () => {
+    const cwd = repository();
+    writeTree(cwd, { "skills/a/new.md": "New.\n" });
+    expect(found(cwd, true, "skills/a/new.md")).toEqual([]);
+    writeTree(cwd, { "SKILL.md": "No frontmatter.\n" });
+    expect(found(cwd, true, "README.md")).toEqual(["frontmatter/missing SKILL.md:1"]);
+  });
+
   test("follows a rename, and reports what the rename broke", () => {
     const cwd = repository();
     renameSync(join(cwd, "skills/a"), join(cwd, "skills/café"));
@@ -73,6 +81,19 @@ describe("changed", () => {
     rmSync(join(cwd, "skills/café"), { recursive: true });
     writeTree(cwd, { "skills/c/SKILL.md": other });
     expect(found(cwd)).toEqual(["link/missing-file skills/c/SKILL.md:6"]);
+  });
+
+  test("a move keeps old the findings on empty files and broken symlinks, and those that name a path", () => {
+    const cwd = repository({
+      "old/skills/a/SKILL.md": "",
+      "old/skills/b/SKILL.md": skillText("b"),
+      "old/skills/b/notes.md": { symlink: "gone.md" },
+      "old/skills/c/SKILL.md": skillText("b", "Count the stock."),
+    });
+    const { length } = found(cwd, false);
+    renameSync(join(cwd, "old"), join(cwd, "new"));
+    expect(length).toBeGreaterThan(3);
+    expect(validate(".", { cwd, changed: true })).toMatchObject({ findings: [], preexisting: length });
   });
 
   test("compares with the merge base, not with what the other branch did since", () => {

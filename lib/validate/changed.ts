@@ -5,10 +5,11 @@ import { CrewLoopError, isCrewLoopError } from "../base/errors.ts";
 import { mergeBase, writeSnapshot } from "../base/git-snapshot.ts";
 import { groupBy } from "../base/group-by.ts";
 import { ancestors, isInside } from "../base/paths.ts";
-import type { SourceFile } from "../base/source-file.ts";
 import { loadCollection } from "../skill/collection.ts";
+import { Disk } from "../skill/disk.ts";
 import { type Result, runRules, type Settings } from "./engine.ts";
-import { isOnDisk } from "./given-paths.ts";
+import { isOnDisk, targetOf } from "./given-paths.ts";
+import { findRenames } from "./renames.ts";
 
 type Exclude = ((path: string) => boolean) | undefined;
 
@@ -28,7 +29,7 @@ export function newSince(
   return (results) => {
     if (!commit || results.length === 0) return [...results];
     before ??= resultsAt(top, commit, paths, settings, exclude);
-    return subtract(results, before, findRenames(results, before, settings.cwd));
+    return subtract(results, before, renamesBetween(results, before, settings.cwd));
   };
 }
 
@@ -56,7 +57,10 @@ function resultsAt(
   const fromCopy = (path: string): string => join(root, relative(temp, path));
   try {
     writeSnapshot(top, commit, toCopy(top));
-    const collection = loadCollection(paths.map(toCopy).filter(isOnDisk), {
+    // A given file may be new in a skill that is not.
+    const disk = new Disk();
+    const targets = paths.flatMap((path) => targetOf(toCopy(path), disk) ?? []);
+    const collection = loadCollection(targets, {
       exclude: exclude && ((path) => exclude(fromCopy(path))),
       allowsNoSkill: true,
     });
@@ -70,56 +74,42 @@ function resultsAt(
   }
 }
 
-/** New names by old, for files with findings. As in git, a file that is gone became one that is at least half the same. */
-function findRenames(now: readonly Result[], before: readonly Result[], cwd: string): Map<string, string> {
-  const filesOf = (results: readonly Result[]): Map<string, SourceFile> =>
-    new Map(results.map(({ finding, file }) => [finding.file, file]));
-  const linesOf = ({ text }: SourceFile): Set<string> => new Set(text.split(/\s*\n/));
-  const size = (lines: Iterable<string>): number => [...lines].join("\n").length;
-  const old = filesOf(before);
-  const gone = [...old].filter(([name]) => !isOnDisk(resolve(cwd, name)));
-  const added = gone.length > 0 ? [...filesOf(now)].filter(([name]) => !old.has(name)) : [];
-  const byLine = groupBy(
-    added.flatMap(([name, file]) => [...linesOf(file)].map((line) => ({ name, file, line }))),
-    ({ line }) => line,
+/** Only files with findings matter. */
+function renamesBetween(now: readonly Result[], before: readonly Result[], cwd: string): Map<string, string> {
+  const textsOf = (results: readonly Result[]): Map<string, string> =>
+    new Map(results.map(({ finding, file }) => [finding.file, file.text]));
+  const old = textsOf(before);
+  return findRenames(
+    new Map([...old].filter(([path]) => !isOnDisk(resolve(cwd, path)))),
+    new Map([...textsOf(now)].filter(([path]) => !old.has(path))),
   );
-  const pairs = gone.flatMap(([from, file]) => {
-    const lines = linesOf(file);
-    // Only the files that have its rarest line are compared, which keeps a large move quick.
-    const [candidates = []] = [...lines]
-      .flatMap((line) => (byLine.has(line) ? [byLine.get(line) ?? []] : []))
-      .sort((a, b) => a.length - b.length);
-    return candidates.map(({ name: to, file: other }) => {
-      const otherLines = linesOf(other);
-      const shared = size([...lines].filter((line) => otherLines.has(line)));
-      return { from, to, similarity: shared / Math.max(size(lines), size(otherLines), 1) };
-    });
-  });
-  const [renames, taken] = [new Map<string, string>(), new Set<string>()];
-  for (const { from, to, similarity } of pairs.sort((a, b) => b.similarity - a.similarity)) {
-    if (similarity < 0.5 || renames.has(from) || taken.has(to)) continue;
-    renames.set(from, to);
-    taken.add(to);
-  }
-  return renames;
 }
 
-/** Two ways to recognise a finding: on its line, which may have moved, then by its message, if the line was edited. */
-const IDENTITIES: readonly ((result: Result) => string)[] = [
-  ({ file, finding: { line, column, endLine, endColumn, message } }) => {
-    const marked = file.line(line).slice(column - 1, endLine === line ? endColumn - 1 : undefined);
-    // A message may contain a line number or a count.
-    return [file.line(line).trim(), marked, message.replace(/\d[\d,]*/g, "0")].join("\n");
-  },
+/** The text that a finding marks, and its line, wherever that is now. */
+function sourceOf({ file, finding: { line, column, endLine, endColumn } }: Result): string {
+  const text = file.line(line);
+  return `${text.trim()}\n${text.slice(column - 1, endLine === line ? endColumn - 1 : undefined)}`;
+}
+
+/** The ways to recognise a finding, the surest first. */
+const IDENTITIES: readonly ((result: Result, wasRenamed: boolean) => string)[] = [
+  (result) => `${sourceOf(result)}\n${result.finding.message}`,
+  // A message may contain a line number or a count, or a path that a rename changed.
+  (result, wasRenamed) =>
+    `${sourceOf(result)}\n${result.finding.message.replace(/\S+/g, (word) =>
+      /^\d[\d,.]*$/.test(word) || (wasRenamed && word.includes("/")) ? "" : word,
+    )}`,
+  // Its line was edited.
   ({ finding }) => finding.message,
 ];
 
 /** Each old result accounts for one new one. */
 function subtract(now: readonly Result[], before: readonly Result[], renames: Map<string, string>): Result[] {
+  const renamed = new Set(renames.values());
   let [fresh, old] = [[...now], [...before]];
   for (const identify of IDENTITIES) {
     const keyOf = (result: Result, file: string = result.finding.file): string =>
-      [file, result.finding.rule, identify(result)].join("\n");
+      [file, result.finding.rule, identify(result, renamed.has(file))].join("\n");
     const unmatched = groupBy(old, (result) => keyOf(result, renames.get(result.finding.file)));
     fresh = fresh.filter((result) => !unmatched.get(keyOf(result))?.pop());
     old = [...unmatched.values()].flat();

@@ -28,7 +28,8 @@ export function resolveGivenPaths(given: readonly string[]): { paths: string[]; 
   };
 }
 
-function targetOf(path: string, disk: Disk): string | undefined {
+/** What to load for one path, if anything. */
+export function targetOf(path: string, disk: Disk): string | undefined {
   const exists = isOnDisk(path);
   if (exists && followLink(path) !== "file") return path;
   const skill = skillOwning(path, disk);
