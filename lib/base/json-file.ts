@@ -25,7 +25,7 @@ export class JsonFile {
   }
 
   /** The first reason why the text is not JSON. */
-  get syntaxError(): { span: Span; code: ReturnType<typeof printParseErrorCode> } | undefined {
+  get syntaxError(): { span: Span; code: string } | undefined {
     if (this.data !== undefined) return undefined;
     const [first] = this.parse().errors;
     return {
