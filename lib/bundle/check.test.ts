@@ -54,4 +54,11 @@ test("knows what Claude's upload refuses", () => {
   expect(why(withFrontmatter("name: sort", "description: For <shop>."))).toEqual([
     "portability/angle-brackets",
   ]);
+  const [reserved] = bundlesIn(tempTree({ "claude-sort/SKILL.md": skillText("claude-sort") }));
+  expect(uploadRefusals(reserved)).toMatchObject([{ rule: "portability/reserved-word" }]);
+  const big = Buffer.alloc(16 * 2 ** 20);
+  const files = [1, 2].map((number) => ({ path: `${number}.bin`, content: big }));
+  expect(uploadRefusals({ ...bundleSort(withKeys()), files })).toMatchObject([
+    { rule: "portability/upload-size", message: expect.stringContaining("32 MB") },
+  ]);
 });

@@ -14,6 +14,8 @@ import { rule as syntax } from "../validate/rules/frontmatter/syntax.ts";
 import { rule as type } from "../validate/rules/frontmatter/type.ts";
 import { rule as unclosed } from "../validate/rules/frontmatter/unclosed.ts";
 import { rule as angleBrackets } from "../validate/rules/portability/angle-brackets.ts";
+import { rule as reservedWord } from "../validate/rules/portability/reserved-word.ts";
+import { uploadExcesses, rule as uploadSize } from "../validate/rules/portability/upload-size.ts";
 import { rule as extraKey } from "../validate/rules/spec/extra-key.ts";
 import { rule as length } from "../validate/rules/spec/length.ts";
 import { rule as nameFolder } from "../validate/rules/spec/name-folder.ts";
@@ -35,7 +37,7 @@ const DROPS: readonly Rule[] = [
   nameFormat,
   nameFolder,
 ];
-const UPLOAD: readonly Rule[] = [...DROPS, type, extraKey, angleBrackets];
+const UPLOAD: readonly Rule[] = [...DROPS, type, extraKey, angleBrackets, reservedWord];
 
 /** Why a skill cannot be packaged for an agent, or for any of several. A config file or comment can overrule only a leak. */
 export function refusals(bundle: SkillBundle, agent: Agent | readonly Agent[]): Finding[] {
@@ -49,7 +51,9 @@ export function refusals(bundle: SkillBundle, agent: Agent | readonly Agent[]): 
 
 /** Why Claude's skill upload, which holds to the specification, would not take the `.skill` file. */
 export function uploadRefusals(bundle: SkillBundle): Finding[] {
-  return check(bundle, [claude], UPLOAD);
+  // The bundle can be larger than the skill's folder, by the files that it links to.
+  const sizes = bundle.files.map(({ content }) => content.length);
+  return check(bundle, [claude], [...UPLOAD, { ...uploadSize, skill: () => uploadExcesses(sizes) }]);
 }
 
 /** Findings point into the source file, which is where they can be fixed. */

@@ -22,6 +22,7 @@ export function isSample(text: string, { start, end }: Span): boolean {
   if (/^(?:-----|Private-Lines)/.test(value) || value.includes("\x02"))
     return /[xX]{12}|EXAMPLE/.test(value) || hasSequence(value, 1, 16);
   return (
+    value.endsWith("...") ||
     TELLING_WORD.test(value) ||
     PUBLISHED.test(value) ||
     /(.)\1{6}/.test(value) ||

@@ -84,6 +84,11 @@ export class Disk {
     return process.platform === "win32" || ((stats?.mode ?? 0) & 0o111) !== 0;
   }
 
+  /** In bytes. Zero if the file cannot be reached. */
+  sizeOf(path: string): number {
+    return unlessSystemError(() => statSync(path))?.size ?? 0;
+  }
+
   /** A JSON file, read once however many manifests lead to it. */
   json(path: string): JsonFile {
     const json = this.jsonFiles.get(path) ?? new JsonFile(this.read(path));

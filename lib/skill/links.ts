@@ -24,7 +24,7 @@ export interface ResolvedLink extends LinkTarget {
 
 /** The ways in which agents spell "this skill's folder". */
 export const SKILL_FOLDER_PREFIX: RegExp =
-  /^(?:\{baseDir\}|\$\{?(?:CLAUDE_)?SKILL_DIR\}?|[{<]skill[-_](?:root|dir|path)[}>])\//;
+  /^(?:\$?\{baseDir\}|\$\{?(?:CLAUDE_)?SKILL_(?:DIR|ROOT)\}?|[{<](?:(?:this[-_])?skill[-_]?(?:root|dir|directory|folder|path)|path-to-(?:this-)?skill|SKILL_(?:DIR|ROOT|PATH))[}>])\//;
 
 /** Resolves an address found in the file at `from`, which belongs to `skill` or is led to by it. */
 export function resolveLink(url: string, from: string, skill: Skill, disk: Disk): LinkTarget {

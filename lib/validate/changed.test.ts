@@ -44,13 +44,13 @@ describe("changed", () => {
   test("reports what a change broke in a file that it did not touch, from any folder", () => {
     const cwd = repository(FILES, "--object-format=sha256");
     expect(validate(".", { cwd, changed: true })).toEqual({ skills: 2, findings: [], preexisting: 1 });
-    writeTree(cwd, { "skills/a/steps.md": "# Second\n", "skills/new/SKILL.md": skillText("new", OLD) });
+    writeTree(cwd, { "skills/a/steps.md": "# Second\n", "skills/added/SKILL.md": skillText("added", OLD) });
     expect(found(cwd)).toEqual([
       "link/missing-anchor skills/a/SKILL.md:8",
-      "link/missing-file skills/new/SKILL.md:6",
+      "link/missing-file skills/added/SKILL.md:6",
     ]);
     expect(found(join(cwd, "skills/a"))).toEqual(["link/missing-anchor SKILL.md:8"]);
-    expect(found(cwd, true, "skills/new")).toEqual(["link/missing-file skills/new/SKILL.md:6"]);
+    expect(found(cwd, true, "skills/added")).toEqual(["link/missing-file skills/added/SKILL.md:6"]);
     expect(found(tempTree(), true, join(cwd, "skills/a"))).toHaveLength(1);
   });
 

@@ -17,3 +17,8 @@ export function withFrontmatter(...lines: string[]): Record<string, string> {
 export function withKeys(...lines: string[]): Record<string, string> {
   return withFrontmatter("name: sort", "description: Sorts a shopping list by aisle.", ...lines);
 }
+
+/** A valid skill in the folder `sort` with these lines in its settings for Codex. */
+export function withCodexFile(...lines: string[]): Record<string, string> {
+  return { ...withBody("Group the items by aisle."), "sort/agents/openai.yaml": `${lines.join("\n")}\n` };
+}

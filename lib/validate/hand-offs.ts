@@ -1,6 +1,18 @@
+import { sep } from "node:path";
+import { CLAUDE_COMMANDS } from "../agents/built-ins.ts";
+import type { Span } from "../base/source-file.ts";
 import { type Mention, mentionAt } from "../skill/mentions.ts";
 import type { Page } from "../skill/pages.ts";
-import { introducesExample, isInsideBackticks, isPlaceholder, leadIn, sentenceAround } from "./prose.ts";
+import type { KnownNames } from "./known-names.ts";
+import { givesInstructions } from "./meant-links.ts";
+import {
+  introducesExample,
+  isInCode,
+  isInsideBackticks,
+  isPlaceholder,
+  leadIn,
+  sentenceAround,
+} from "./prose.ts";
 
 /** A name that the text offers as another skill's. */
 export interface HandOff extends Mention {
@@ -33,8 +45,35 @@ const NOT_PROMISED =
 const MAKES_ONE =
   /\b(?:an?|no|create|creating|build|write|name|named|scaffold|generate|install)(?: (?:the|new|skill))* $/i;
 
+/** The hand-offs on a page that are meant, and lead nowhere. */
+export function unknownSkills(page: Page, known: KnownNames): HandOff[] {
+  const { skill, document } = page;
+  return findHandOffs(page, (name) => !known.skills.has(name)).filter((handOff) => {
+    const { name, namespace, isCertain, isCommand } = handOff;
+    // handoff/unknown-command reports these.
+    if (isCommand && namespace !== undefined && known.plugin(namespace, skill)) return false;
+    const isOwnPlugin =
+      namespace !== undefined && skill.dir.split(sep).slice(-5, -1).includes(namespace) && name.includes("-");
+    const isMeant =
+      namespace === undefined ? isCertain : isOwnPlugin || (isCertain && known.isOwnPrefix(namespace));
+    if (isCommand && CLAUDE_COMMANDS.has(name)) return false;
+    if (!(isMeant || known.isMisspelling(name, skill)) || known.has(name, skill)) return false;
+    if (isFromElsewhere(name, skill.document.body)) return false;
+    return (
+      isPromised(document.file.text, handOff) && givesInstructions(page) && !isInCode(document, handOff.start)
+    );
+  });
+}
+
+/** Whether the text says, at any of its mentions, where to get a skill. */
+function isFromElsewhere(name: string, text: string): boolean {
+  return new RegExp(`(?:https?://\\S{1,200}/|\\b(?:install|add) (?:\\S{1,100}[/@ ])?)${name}(?![\\w-])`).test(
+    text,
+  );
+}
+
 /** The hand-offs on a page to names that `isUnknown`. Some may stand in code blocks. */
-export function findHandOffs({ skill, document }: Page, isUnknown: (name: string) => boolean): HandOff[] {
+function findHandOffs({ skill, document }: Page, isUnknown: (name: string) => boolean): HandOff[] {
   // Pasted text has no-break spaces.
   const text = document.file.text.replaceAll("\xa0", " ");
   const handOffs: HandOff[] = [];
@@ -112,16 +151,19 @@ function asHandOff(mention: Mention, isInSkillList: boolean): HandOff | undefine
     /^ (?:sub-?)?(?:agent|command|tool|team|plugin|server|MCP|CLI|script|function|workflow)/i.test(after);
   if (isAnotherKind) return undefined;
   const isCertain = isCalledSkill
-    ? isSetOff || (isCompound && DIRECTS.test(before))
+    ? // One bold word before "skill" is usually emphasis.
+      (isSetOff && (isCompound || markup !== "bold")) || ((isSetOff || isCompound) && DIRECTS.test(before))
     : isListed || (isHandedTo && isSetOff && /\bhand|sub-skill/i.test(before.slice(-30)));
   return { ...mention, isCertain };
 }
 
 /** Whether the text takes the skill to be at hand: it is no example, and is not said to come from elsewhere. */
-export function isPromised(text: string, mention: Mention): boolean {
+export function isPromised(text: string, mention: Span & Partial<Mention>): boolean {
   const { before, after } = sentenceAround(text, mention);
-  const introduction = LIST_ITEM.test(mention.before) ? leadIn(text, mention.start) : "";
-  const isToBeInstalled = /\binstall (?:it|that|this|them|from|with)\b/i.test(mention.after);
+  const introduction = LIST_ITEM.test(mention.before ?? before.replace(/[`*]+$/, ""))
+    ? leadIn(text, mention.start)
+    : "";
+  const isToBeInstalled = /\binstall (?:it|that|this|them|from|with)\b/i.test(mention.after ?? after);
   return (
     !introducesExample(before) && !isToBeInstalled && !NOT_PROMISED.test(`${introduction} ${before}${after}`)
   );

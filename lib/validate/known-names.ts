@@ -1,16 +1,25 @@
 import { basename, dirname, join, sep } from "node:path";
+import { isBuiltInSkill } from "../agents/built-ins.ts";
 import { nearest } from "../base/nearest.ts";
 import { ancestors, isInside } from "../base/paths.ts";
-import { readSource } from "../base/source-file.ts";
 import type { Collection } from "../skill/collection.ts";
 import { SKILL_FILE, SKIPPED_FOLDERS } from "../skill/discover.ts";
 import { namesOf } from "../skill/mentions.ts";
+import { pluginOwning } from "../skill/plugin/find.ts";
+import type { Plugin } from "../skill/plugin/plugin.ts";
 import type { Skill } from "../skill/skill.ts";
 
 /** Where plugins and agents keep the other things that text hands work to. */
-const COMPANION_FOLDERS = ["commands", "agents", "prompts"];
+const COMPANION_FOLDERS = ["commands", "agents", "prompts", "workflows"];
 /** Each of these questions reads the whole collection, so a flood of them is answered only in part. */
 const [MAX_COMPARED, MAX_PREFIXES] = [500, 20];
+
+/** As much of a skill as a hand-off to it needs. */
+interface Target {
+  dir: string;
+  /** It has `disable-model-invocation: true`. */
+  isManual: boolean;
+}
 
 /** The names that a hand-off may use: the collection's skills, and what lies beside them on disk. */
 export class KnownNames {
@@ -18,6 +27,10 @@ export class KnownNames {
   /** Grows as skills folders are searched. */
   readonly skills: Set<string> = new Set();
   private readonly collection: Collection;
+  private readonly targets = new Map<string, Target[]>();
+  private readonly manual = new Set<string>();
+  private readonly parts = new Map<Plugin, Set<string>>();
+  private readonly plugins: Map<string, Plugin[]>;
   private readonly loaded: Set<string>;
   private readonly companions = new Set<string>();
   private readonly searched = new Set<string>();
@@ -28,7 +41,14 @@ export class KnownNames {
 
   private constructor(collection: Collection) {
     this.collection = collection;
-    for (const name of collection.skills.flatMap(namesOf)) this.add(name);
+    for (const skill of collection.skills) {
+      const isManual = skill.fields["disable-model-invocation"] === true;
+      for (const name of namesOf(skill)) this.add(name, { dir: skill.dir, isManual });
+    }
+    this.plugins = new Map();
+    for (const plugin of collection.plugins) {
+      for (const name of plugin.names) this.plugins.set(name, [...(this.plugins.get(name) ?? []), plugin]);
+    }
     this.loaded = new Set(collection.skills.map(({ dir, location }) => location?.realDir ?? dir));
   }
 
@@ -38,12 +58,56 @@ export class KnownNames {
     return KnownNames.instances.get(collection) as KnownNames;
   }
 
-  /** Whether a skill, command, subagent or plugin of this name is within reach of `from`. */
+  /** Whether a skill, command, subagent, workflow or plugin of this name is within reach of `from`, or built in. */
   has(name: string, from: Skill): boolean {
-    if (this.skills.has(name)) return true;
-    for (const dir of [from.dir, from.location?.realDir ?? from.dir])
-      this.searchAround(dirname(dir), from.location?.root ?? dir);
-    return this.skills.has(name) || this.companions.has(name);
+    if (this.skills.has(name) || this.plugins.has(name) || isBuiltInSkill(name)) return true;
+    this.searchFrom(from);
+    if (this.skills.has(name) || this.companions.has(name)) return true;
+    const plugin = pluginOwning(from.dir, this.collection.disk);
+    return plugin !== undefined && this.offers(plugin, name);
+  }
+
+  /** The plugin that `/prefix:` means, if it is here. */
+  plugin(prefix: string, from: Skill): Plugin | undefined {
+    const own = pluginOwning(from.dir, this.collection.disk);
+    const [plugin, ...others] = own?.names.includes(prefix) ? [own] : (this.plugins.get(prefix) ?? []);
+    return others.length === 0 ? plugin : undefined;
+  }
+
+  /** Whether a plugin has a skill, command, subagent or workflow of this name. */
+  offers(plugin: Plugin, name: string): boolean {
+    const { root } = plugin;
+    if (!this.parts.has(plugin)) {
+      this.addSkills(root, 3);
+      const names = [...plugin.commands, ...plugin.subagents, ...plugin.workflows].map((part) => part.name);
+      const declared = plugin.commands.flatMap(({ fields }) => fields.name ?? []);
+      this.parts.set(
+        plugin,
+        new Set([...names, ...declared].flatMap((all) => [all, all.replace(/.*:/, "")])),
+      );
+    }
+    return (
+      this.parts.get(plugin)?.has(name) ||
+      this.targets.get(name)?.some(({ dir }) => isInside(root, dir)) ||
+      // A symlinked skill was loaded from its real folder.
+      this.collection.disk.lookup(root, join(root, "skills", name)).found
+    );
+  }
+
+  /** The names of the skills within reach of `from` that only the user may start. */
+  manualNames(from: Skill): ReadonlySet<string> {
+    this.searchFrom(from);
+    return this.manual;
+  }
+
+  /** Of the skills with this name, the one in the same plugin, mirror or translation as `from`. */
+  closest(name: string, from: Skill): Target | undefined {
+    const targets = this.targets.get(name) ?? [];
+    for (const folder of ancestors(from.dir)) {
+      const target = targets.find(({ dir }) => isInside(folder, dir));
+      if (target) return target;
+    }
+    return undefined;
   }
 
   nearest(name: string): string | undefined {
@@ -56,8 +120,9 @@ export class KnownNames {
   }
 
   /** Whether a name is one slip of the fingers from a skill's: a letter added, dropped, changed or swapped. */
-  isMisspelling(name: string): boolean {
+  isMisspelling(name: string, from: Skill): boolean {
     if (name.length < 7) return false;
+    this.searchFrom(from);
     // A slip spares one end of the name, so only names that share an end are compared.
     return endsOf(name).some((end) => this.byEnd.get(end)?.some((real) => isTypo(name, real)));
   }
@@ -72,6 +137,11 @@ export class KnownNames {
       this.prefixes.set(prefix, this.prefixes.size < MAX_PREFIXES && this.collection.skills.some(namesOwn));
     }
     return this.prefixes.get(prefix) === true;
+  }
+
+  private searchFrom({ dir, location }: Skill): void {
+    for (const folder of [dir, location?.realDir ?? dir])
+      this.searchAround(dirname(folder), location?.root ?? folder);
   }
 
   private searchAround(parent: string, root: string): void {
@@ -119,17 +189,21 @@ export class KnownNames {
       this.loaded.add(dir);
       if (this.collection.disk.list(dir).has(SKILL_FILE)) {
         // A glance at the name is enough, and hundreds of siblings need not be parsed.
-        const declared = /^name:[ \t]*["']?([^\s"']+)/m.exec(readSource(join(dir, SKILL_FILE)).text)?.[1];
-        this.add(basename(dir));
-        if (declared) this.add(declared);
+        const [top = ""] = this.collection.disk.read(join(dir, SKILL_FILE)).text.split("\n---", 1);
+        const declared = /^name:[ \t]*["']?([^\s"']+)/m.exec(top)?.[1];
+        const isManual = /^disable-model-invocation:[ \t]*true\b/m.test(top);
+        for (const name of new Set([basename(dir), declared ?? basename(dir)]))
+          this.add(name, { dir, isManual });
       } else if (depth > 1) {
         this.addSkills(dir, depth - 1);
       }
     }
   }
 
-  private add(name: string): void {
-    if (this.skills.has(name)) return;
+  private add(name: string, target: Target): void {
+    if (target.isManual) this.manual.add(name);
+    if (this.targets.get(name)?.push(target)) return;
+    this.targets.set(name, [target]);
     this.skills.add(name);
     for (const end of endsOf(name)) {
       if (!this.byEnd.get(end)?.push(name)) this.byEnd.set(end, [name]);

@@ -1,4 +1,5 @@
 import { relativePosix } from "../base/paths.ts";
+import type { Span } from "../base/source-file.ts";
 import { type LinkTarget, type ResolvedLink, SKILL_FOLDER_PREFIX } from "../skill/links.ts";
 import { BUNDLE_FOLDER } from "../skill/named-files.ts";
 import type { Page } from "../skill/pages.ts";
@@ -19,6 +20,12 @@ const TEMPLATE_FILE = /(?:^|\/)(?:assets|templates?)\/|(?:^|[/._-])template\.[^/
 const OUTPUT_HEADING =
   /\b(?:output|report|response) (?:format|template|example)|\b(?:example|sample) (?:output|report|response)/i;
 
+/** GitHub resolves these from `/OWNER/REPO/blob/BRANCH/` to its own pages. */
+const GITHUB_PAGE =
+  /^(?:\.\.\/){2,}(?:(?:issues|pulls?|discussions|releases|actions|wiki|commits?|compare|tags|labels|milestones?|projects|graphs|security|fork|stargazers)(?:\/(?!.*\.md$)|$)|(?:blob|tree|raw)\/)/;
+/** A blank to fill in, such as `[Shop name]` or `{{date}}`. */
+const BLANK = /(?<![\]\w!])\[[A-Za-z][^[\]\n]{2,60}\](?![([:])|\{\{?[A-Za-z][\w -]*\}/;
+
 /** The links that pass a test and that a reader of the skill is meant to follow. */
 export function meantLinks(page: Page, test: (target: LinkTarget) => boolean): ResolvedLink[] {
   return page
@@ -31,9 +38,18 @@ export function isTemplate({ skill, document }: Page): boolean {
   return TEMPLATE_FILE.test(relativePosix(skill.dir, document.file.path));
 }
 
+/** Whether the names and paths on a page are meant to work today. */
+export function givesInstructions(page: Page): boolean {
+  return !page.isNotes && !isTemplate(page);
+}
+
 function isPlaceholderLink({ written, lookup }: LinkTarget): boolean {
   if (lookup?.found) return false;
-  return isPlaceholder(written.replace(SKILL_FOLDER_PREFIX, "")) || DESCRIBES_ITSELF.test(written);
+  return (
+    GITHUB_PAGE.test(written) ||
+    isPlaceholder(written.replace(SKILL_FOLDER_PREFIX, "")) ||
+    DESCRIBES_ITSELF.test(written)
+  );
 }
 
 function isIllustration(page: Page, { link, written, lookup }: ResolvedLink): boolean {
@@ -47,5 +63,18 @@ function isIllustration(page: Page, { link, written, lookup }: ResolvedLink): bo
   const { before } = sentenceAround(text, link);
   if (isInsideQuotes(before)) return true;
   if (/\b(?:see|read|open|follow|load|use|in)\b[^,]{0,20}$/i.test(before)) return false;
-  return introducesExample(before) || OUTPUT_HEADING.test(headingAbove(text, link.start));
+  return (
+    introducesExample(before) || OUTPUT_HEADING.test(headingAbove(text, link.start)) || isInForm(page, link)
+  );
+}
+
+/** The link's line, or the heading above it, has a blank to fill in. */
+function isInForm({ document }: Page, { start }: Span): boolean {
+  const { file, outline } = document;
+  const heading = outline.headings.findLast((section) => section.start < start);
+  const lines = [
+    file.line(file.position(start).line),
+    heading ? file.text.slice(heading.start, heading.end) : "",
+  ];
+  return lines.some((line) => BLANK.test(line.replace(/`[^`]*`/g, "")));
 }

@@ -37,7 +37,7 @@ export function leadIn(text: string, offset: number): string {
 
 /** Whether the start of a sentence makes what follows an illustration. */
 export function introducesExample(before: string): boolean {
-  return /\b(?:e\.g\b|for (?:example|instance)\b(?! \w+s\b)|such as\b|(?:something|looks?|paths?|names?|files?) like\b|example\**:|imagine\b|suppose\b)|例如|比如|例[:：]|例えば|[❌✅]/i.test(
+  return /\b(?:e\.g\b|for (?:example|instance)\b(?! \w+s\b)|such as\b|(?:something|looks?|paths?|names?|files?) like\b|examples?\**:|imagine\b|suppose\b)|例如|比如|例[:：]|例えば|[❌✅]/i.test(
     before,
   );
 }

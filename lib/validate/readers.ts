@@ -1,5 +1,8 @@
 import { sep } from "node:path";
-import type { Agent } from "../agents/agent.ts";
+import type { Agent, AgentId } from "../agents/agent.ts";
+import { list } from "../base/words.ts";
+import { readersOf as readersOfKey } from "../skill/fields.ts";
+import type { Context } from "./rule.ts";
 
 /** The agents that look for skills where `path` is, and its route below their `skills` folder. */
 export function readersOf(
@@ -11,4 +14,14 @@ export function readersOf(
   if (at < 0) return undefined;
   const readers = agents.filter(({ projectFolders }) => projectFolders.includes(steps[at - 1] ?? ""));
   return { readers, route: steps.slice(at + 1) };
+}
+
+/** Whether the skills must work in this agent. */
+export function isFor(agent: AgentId, { agents }: Pick<Context, "agents">): boolean {
+  return agents.some(({ id }) => id === agent);
+}
+
+/** Those of the agents that obey `disable-model-invocation`, as a list of names. Empty if none does. */
+export function manualReaders(agents: readonly Agent[]): string {
+  return list(readersOfKey("disable-model-invocation", agents));
 }

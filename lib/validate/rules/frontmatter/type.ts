@@ -29,6 +29,11 @@ export const rule: Rule = {
       files: withFrontmatter("name: sort", "description:", "  - Sorts a list."),
       findings: ["sort/SKILL.md:3"],
     },
-    { title: "Tools as a list", files: withKeys("allowed-tools: [Read, Grep]"), findings: [] },
+    {
+      title: "Tools as a list",
+      files: withKeys("allowed-tools: [Read, Grep]"),
+      findings: [],
+      alsoFinds: ["spec/tools-list sort/SKILL.md:4"],
+    },
   ],
 };

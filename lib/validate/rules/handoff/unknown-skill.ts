@@ -1,9 +1,6 @@
-import { sep } from "node:path";
 import { skillText, withBody } from "../../example.ts";
-import { findHandOffs, isPromised } from "../../hand-offs.ts";
+import { unknownSkills } from "../../hand-offs.ts";
 import { KnownNames } from "../../known-names.ts";
-import { isTemplate } from "../../meant-links.ts";
-import { isInCode } from "../../prose.ts";
 import type { Rule } from "../../rule.ts";
 
 const sibling = { "code-review/SKILL.md": skillText("code-review") };
@@ -13,23 +10,13 @@ export const rule: Rule = {
   severity: "warning",
   summary: "The text hands work to a skill that does not exist.",
   reason:
-    'When a skill is renamed or removed, the prose that names it stays, and the agent skips the step or improvises it. A name counts when the text calls it a skill, hands off to it or lists it under related skills. A `/command`, a `plugin:name` or a name after a verb such as "use" counts when it looks like a typo of a real skill, or when the plugin is this one. Skills, commands and subagents beside the skill on disk exist even when they are not being validated. Examples and skills said to be optional or external are not reported.',
+    'When a skill is renamed or removed, the prose that names it stays, and the agent skips the step or improvises it. A name counts when the text calls it a skill, hands off to it or lists it under related skills. A `/command`, a `plugin:name` or a name after a verb such as "use" counts when it looks like a typo of a real skill, or when the plugin is this one. Skills, commands, subagents and workflows beside the skill on disk exist even when they are not being validated. Examples, changelogs, design notes, and skills that are built in or said to be optional or external are not reported.',
   includesPrompts: true,
   *page(page, { collection }) {
-    const { skill, document } = page;
-    if (!skill.location) return;
+    if (!page.skill.location) return;
     const known = KnownNames.of(collection);
-    for (const handOff of findHandOffs(page, (name) => !known.skills.has(name))) {
-      const { name, namespace, isCertain } = handOff;
-      const isOwnPlugin =
-        namespace !== undefined &&
-        skill.dir.split(sep).slice(-5, -1).includes(namespace) &&
-        name.includes("-");
-      const isMeant =
-        namespace === undefined ? isCertain : isOwnPlugin || (isCertain && known.isOwnPrefix(namespace));
-      if (known.has(name, skill) || !(isMeant || known.isMisspelling(name))) continue;
-      if (!isPromised(document.file.text, handOff) || isTemplate(page) || isInCode(document, handOff.start))
-        continue;
+    for (const handOff of unknownSkills(page, known)) {
+      const { name } = handOff;
       const match = known.nearest(name);
       yield {
         span: handOff,

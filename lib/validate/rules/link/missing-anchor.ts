@@ -34,6 +34,9 @@ export const rule: Rule = {
     };
     for (const [index, target] of meantLinks(page, isDead).entries()) {
       const { link, written, fragment = "" } = target;
+      // A heading's link to itself was copied from a site, and nobody is sent there.
+      const { file } = page.document;
+      if (written === "" && /^#+ /.test(file.line(file.position(link.start).line))) continue;
       const hint =
         index < SUGGESTIONS ? suggest(fragment, documentOf(target) as MarkdownDocument) : undefined;
       yield {

@@ -1,30 +1,26 @@
-import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { didYouMean } from "../../../base/nearest.ts";
-import { ancestors, relativePosix } from "../../../base/paths.ts";
+import { relativePosix } from "../../../base/paths.ts";
 import { SKILL_FOLDER_PREFIX } from "../../../skill/links.ts";
 import { BUNDLE_FOLDER, BUNDLE_PAGE } from "../../../skill/named-files.ts";
 import type { NamedFile, Page } from "../../../skill/pages.ts";
 import { skillText, withBody } from "../../example.ts";
-import { isTemplate } from "../../meant-links.ts";
+import { isSomeoneElses, NOT_PROMISED, OPENS, teachesAuthoring } from "../../meant-files.ts";
+import { givesInstructions } from "../../meant-links.ts";
 import { introducesExample, isInCode, isPlaceholder, leadIn, sentenceAround } from "../../prose.ts";
 import type { Rule } from "../../rule.ts";
 
-const OPENS =
-  /\b(?:see|read|open|load|run|execute|use|using|follow|consult|refer|check|call|invoke|copy|apply|(?:is|are|lives?|documented|defined|described|listed|details?) in|from|per|python3?|bash|node)\b|→|[见見读運运]|参[考照]|実行|执行|使用/i;
 const WRITES =
   /\b(?:creates?|writes?|written|saves?|saved|generate[sd]?|outputs?|produces?|stores?|adds?|appends?|emits?|put|place|edit|update|delete|remove|scaffold)\b(?:(?!\b(?:see|read|run|us(?:e|ing)|with|from|via|by|per|follow(?:ing)?)\b)[^`;—]){0,60}`[^`]*$|`[^`]+` (?:to|into) `$|(?:生成|创建|写入|保存)[^`]{0,10}`$/i;
 const LISTS_OUTPUTS =
   /\b(?:creates?|created|generate[sd]?|produces?|writes?|outputs?|deliverables?|e\.g|for example|such as)\b/i;
-const NOT_PROMISED =
-  /\bif (?:\w+ ){0,3}(?:exists?|present|available|missing|has|have)\b|` (?:exists|is present)|\b(?:optional(?:ly)?|do not edit|no longer)\b|\b(?:your|user's|target) (?:own )?(?:project|repo|repository|app|codebase|workspace)\b|\b(?:project|repo|repository)(?:'s| root)/i;
 
 export const rule: Rule = {
   id: "link/missing-bundled-file",
   severity: "warning",
   summary: "The text tells the agent to open or run a bundled file that is not there.",
   reason:
-    "A path in backticks is an instruction just as a link is, and the agent fails or improvises when the file is missing. Only paths into the skill's own folders count, such as `scripts/`, `references/` or `{baseDir}/`. Examples, files that the skill writes, files of the user's project or of another skill, and code blocks are not reported.",
+    "A path in backticks is an instruction just as a link is, and the agent fails or improvises when the file is missing. Only paths into the skill's own folders count, such as `scripts/`, `references/` or `{baseDir}/`. Examples, files that the skill writes, files of the user's project or of another skill, and changelogs are not reported. Code blocks are left to `path/missing-file`.",
   *page(page, { collection }) {
     const { skill, document } = page;
     let written: Set<string> | undefined;
@@ -33,7 +29,12 @@ export const rule: Rule = {
       if (!lookup || lookup.found || file.place !== "skill") continue;
       if (!lookup.otherCase && !looksBundled(file, lookup.folder, page)) continue;
       written ??= outputsOf(page);
-      if (written.has(file.path) || !isInstruction(file, page) || isSomeoneElses(file, page)) continue;
+      if (written.has(file.path) || !isInstruction(file, page)) continue;
+      if (
+        !SKILL_FOLDER_PREFIX.test(file.written) &&
+        isSomeoneElses(file.written, file, page, collection.disk)
+      )
+        continue;
       if (isInCode(document, file.start)) continue;
       const hint = lookup.otherCase
         ? `Did you mean \`${relativePosix(skill.dir, lookup.otherCase)}\`? `
@@ -80,13 +81,22 @@ export const rule: Rule = {
 
 /** `reached` is the last folder on the way that exists. */
 function looksBundled({ written }: NamedFile, reached: string, page: Page): boolean {
-  if (isPlaceholder(written.replace(SKILL_FOLDER_PREFIX, "")) || isTemplate(page)) return false;
-  if (SKILL_FOLDER_PREFIX.test(written) || BUNDLE_FOLDER.test(written)) return true;
+  if (isPlaceholder(written.replace(SKILL_FOLDER_PREFIX, "")) || !givesInstructions(page)) return false;
+  const isMainPage = page.document === page.skill.document;
+  if (!isMainPage && teachesAuthoring(page) && reached === page.skill.dir) return false;
+  if (SKILL_FOLDER_PREFIX.test(written)) return true;
   const isInOwnFolder = reached !== page.skill.dir && reached !== dirname(page.document.file.path);
+  // Projects have `scripts/` and `assets/` too, and reference files often describe those.
+  if (BUNDLE_FOLDER.test(written))
+    return (
+      isInOwnFolder ||
+      written.endsWith(".md") ||
+      (isMainPage && !/\.(?:png|svg|jpe?g|ico|gif)$/.test(written))
+    );
   return (
     isInOwnFolder ||
     BUNDLE_PAGE.test(written) ||
-    /^\.\/(?!CLAUDE|AGENTS|GEMINI|README)[^/]+\.md$/.test(written)
+    /^\.\/(?!\.|CLAUDE|AGENTS|GEMINI|README)[^/]+\.md$/.test(written)
   );
 }
 
@@ -97,7 +107,8 @@ function outputsOf({ namedFiles, document }: Page): Set<string> {
   return new Set(outputs.map(({ path }) => path));
 }
 
-function isInstruction(file: NamedFile, { document }: Page): boolean {
+function isInstruction(file: NamedFile, page: Page): boolean {
+  const { document } = page;
   const { before, after } = sentenceAround(document.file.text, file);
   if (introducesExample(before) || NOT_PROMISED.test(before + after)) return false;
   // The text of a link is the link rules' business.
@@ -105,24 +116,7 @@ function isInstruction(file: NamedFile, { document }: Page): boolean {
   const isListed =
     /^\s*[-*+] .*→ `$/.test(before) || /^\s*(?:[-*+]|\d+\.|\|)[ *]*(?:[^`\n]{1,40}[:|][ *]*)?`$/.test(before);
   if (isListed && LISTS_OUTPUTS.test(leadIn(document.file.text, file.start))) return false;
+  if (/\b(?:see|read|run|with|via|bundled \w+) \(?`(?:\w+ )?$/i.test(before)) return true;
+  if (teachesAuthoring(page)) return document === page.skill.document && /^\s*[-*+|][ *]*`$/.test(before);
   return isListed || OPENS.test(before) || /^(?:\.\/)?references?\/|^[{$<]/.test(file.written);
-}
-
-/** The file is found from the top of the plugin or repository, or in a skill that is named close by. */
-function isSomeoneElses({ written, start, end }: NamedFile, { skill, document }: Page): boolean {
-  if (SKILL_FOLDER_PREFIX.test(written)) return false;
-  const parentDir = dirname(skill.location?.realDir ?? skill.dir);
-  const nearby = document.file.text.slice(Math.max(start - 120, 0), end + 60);
-  if (
-    /(?:(?<!\b(?:this|the)) skill's|`'s?)\s+`$/i.test(
-      document.file.text.slice(Math.max(start - 20, 0), start),
-    )
-  )
-    return true;
-  const names = nearby.match(/(?<=[`*:/])[a-z\d-]+(?=[`*])|[a-z\d]+(?:-[a-z\d]+)+|[a-z\d]+(?= skill)/g) ?? [];
-  const homes = [
-    ...ancestors(parentDir),
-    ...names.flatMap((name) => (name === skill.name ? [] : join(parentDir, name))),
-  ];
-  return homes.some((home) => home !== skill.dir && existsSync(join(home, written)));
 }

@@ -10,7 +10,7 @@ export const rule: Rule = {
   severity: "error",
   summary: "A link, image or definition points at a file that does not exist.",
   reason:
-    "The agent follows the link, finds nothing, and continues without what it was told to read. Letter case must match, because a link that works on macOS or Windows can fail on Linux. Links in code, placeholders such as `[text](url)`, and links in templates or quoted examples of text to be written elsewhere are not checked.",
+    "The agent follows the link, finds nothing, and continues without what it was told to read. Letter case must match, because a link that works on macOS or Windows can fail on Linux. Links in code, placeholders such as `[text](url)`, links in templates, forms or quoted examples of text to be written elsewhere, and GitHub's `../../pull/7` form are not checked.",
   includesPrompts: true,
   *page(page, { collection }) {
     const { document } = page;

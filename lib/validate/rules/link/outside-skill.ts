@@ -1,9 +1,11 @@
 import { basename } from "node:path";
+import { isInside } from "../../../base/paths.ts";
 import { SKILL_FILE } from "../../../skill/discover.ts";
 import type { LinkTarget } from "../../../skill/links.ts";
+import { pluginOwning } from "../../../skill/plugin/find.ts";
 import { skillText, withBody } from "../../example.ts";
 import { meantLinks } from "../../meant-links.ts";
-import type { Rule } from "../../rule.ts";
+import type { Example, Rule } from "../../rule.ts";
 
 /** `/pricing` is a page of some site. A file has an extension, or lies in a folder that only disks have. */
 const ON_A_DISK = /\.\w+$|^(?:~|[a-z]:|file:|\/(?:Users|home|etc|opt|usr|var|tmp|mnt)\/)/i;
@@ -19,9 +21,15 @@ export const rule: Rule = {
   severity: "warning",
   summary: "A link leaves the skill's folder.",
   reason:
-    "Installers and upload forms take one skill's folder, so a link that works in the repository is broken once installed. That applies to links to sibling skills, which may not be installed, and for absolute paths. A link into a crew's own `references/` is fine, since packaging bundles it.",
-  *page(page, { collection }) {
-    for (const { link, written, place, lookup } of meantLinks(page, leaves)) {
+    "Installers and upload forms take one skill's folder, so a link that works in the repository is broken once installed. That applies to links to sibling skills, which may not be installed, and for absolute paths. A link into a crew's own `references/` is fine, since packaging bundles it. A plugin is installed whole, so a link that stays inside it is reported only with `--strict`.",
+  *page(page, { collection, strict }) {
+    const staysInPlugin = ({ path }: LinkTarget): boolean => {
+      const plugin = page.skill.location && pluginOwning(page.skill.location.realDir, collection.disk);
+      return plugin !== undefined && isInside(plugin.root, path);
+    };
+    const breaks = (target: LinkTarget): boolean =>
+      leaves(target) && (strict || target.place === "absolute" || !staysInPlugin(target));
+    for (const { link, written, place, lookup } of meantLinks(page, breaks)) {
       if (place === "absolute") {
         const message = `\`${written}\` is an absolute path, which will not be there on another machine.`;
         yield {
@@ -42,7 +50,7 @@ export const rule: Rule = {
       };
     }
   },
-  examples: () => [
+  examples: (): Example[] => [
     {
       title: "A file shared by the repository",
       files: { ...withBody("Read [the aisles](../aisles.md)."), "aisles.md": "# Aisles\n" },
@@ -55,6 +63,15 @@ export const rule: Rule = {
         "pay/SKILL.md": skillText("pay"),
       },
       findings: ["sort/SKILL.md:6", "sort/SKILL.md:7"],
+    },
+    {
+      title: "A file shared by a plugin",
+      files: {
+        ".claude-plugin/plugin.json": '{ "name": "shop" }',
+        "skills/sort/SKILL.md": skillText("sort", "Read [the aisles](../../aisles.md)."),
+        "aisles.md": "# Aisles\n",
+      },
+      findings: [],
     },
     {
       title: "A link that goes up but stays in the skill",

@@ -1,0 +1,28 @@
+const words = (text: string): ReadonlySet<string> => new Set(text.split(/\s+/));
+
+/** Claude Code's own slash commands, with their aliases. A personal or project skill of the same name replaces one. */
+export const CLAUDE_COMMANDS: ReadonlySet<string> = words(
+  `add-dir advisor agents autocompact autofix-pr background branch btw bug cd checkpoint chrome clear color compact
+  config context continue copy cost desktop diff effort exit export extra-usage fast feedback focus fork goal help
+  hooks ide init insights install-github-app install-slack-app keybindings list-agents login logout mcp memory mobile
+  model new output-style passes permissions plan plugin plugins privacy-settings quit recap release-notes
+  reload-plugins reload-skills remote-control remote-env rename reset resume rewind sandbox schedule security-review
+  settings skills stats status statusline stop tasks team-onboarding teleport terminal-setup theme undo upgrade usage
+  vim voice workflows`,
+);
+
+/** The skills that come with an agent, so any text may name them. */
+export const BUILT_IN_SKILLS: Readonly<Record<"claude" | "codex", ReadonlySet<string>>> = {
+  claude: words(
+    `batch claude-api code-review dataviz debug deep-research doctor fewer-permission-prompts loop plugin-authoring
+    run run-skill-generator simplify update-config verify workflow-authoring`,
+  ),
+  codex: words("imagegen openai-docs skill-creator skill-installer"),
+};
+
+/** Anthropic's own skills in the Claude apps and API. */
+const DOCUMENT_SKILLS = words("docx pdf pptx xlsx");
+
+export function isBuiltInSkill(name: string): boolean {
+  return DOCUMENT_SKILLS.has(name) || Object.values(BUILT_IN_SKILLS).some((names) => names.has(name));
+}

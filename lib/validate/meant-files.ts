@@ -1,0 +1,61 @@
+// Whether a path in the text means one of the skill's own files.
+
+import { dirname, join, resolve } from "node:path";
+import { ancestors } from "../base/paths.ts";
+import type { Span } from "../base/source-file.ts";
+import type { CommandPath } from "../skill/command-paths.ts";
+import type { Disk, Lookup } from "../skill/disk.ts";
+import { namesOf } from "../skill/mentions.ts";
+import type { Page } from "../skill/pages.ts";
+import { pluginOwning } from "../skill/plugin/find.ts";
+
+export const OPENS: RegExp =
+  /\b(?:see|read|open|load|run|execute|use|using|follow|consult|refer|check|call|invoke|copy|apply|(?:is|are|lives?|documented|defined|described|listed|details?) in|from|per|python3?|bash(?!\()|node)\b|→|[见見读運运]|参[考照]|実行|执行|使用/i;
+export const NOT_PROMISED: RegExp =
+  /\bif (?:\w+ ){0,3}(?:exists?|present|available|missing|has|have)\b|` (?:exists|is present)|\b(?:optional(?:ly)?(?!\w*\W+(?:re-)?run\b)|do not edit|no longer)\b|\b(?:your|user's|target) (?:own )?(?:project|repo|repository|app|codebase|workspace)\b|\b(?:project|repo|repository)(?:'s| root)/i;
+const SHELL = /^(?:|!|(?:ba|z)?sh|shell|console|terminal|powershell|pwsh|ps1|cmd|bat|text)$/i;
+
+/** A skill about writing skills or plugins shows many files that are not its own. */
+export function teachesAuthoring({ skill: { name } }: Page): boolean {
+  return (
+    /\b(?:skill|plugin|hook|command|agent)s?\b/.test(name) &&
+    /\b(?:creat|writ|author|dev|build|design|mak|structure|settings|template)/.test(name)
+  );
+}
+
+/** Looks a path up from the folder that it starts from. Nothing when that is not this skill's or its plugin's. */
+export function lookUp({ base, owner, route }: CommandPath, { skill }: Page, disk: Disk): Lookup | undefined {
+  if (!skill.location) return undefined;
+  const isPrompt = "plugin" in skill;
+  const isFromPlugin = base === "plugin" || base === "config";
+  if (!isFromPlugin && (isPrompt || (owner !== undefined && !namesOf(skill).includes(owner))))
+    return undefined;
+  const folder = isFromPlugin ? pluginOwning(skill.location.realDir, disk)?.root : skill.location.realDir;
+  return folder === undefined ? undefined : disk.lookup(folder, resolve(folder, route));
+}
+
+/** Whether an offset is in a code block of shell commands. Undefined outside code blocks. This parses the file. */
+export function isInShellBlock({ document }: Page, offset: number): boolean | undefined {
+  const block = document.codeBlockAt(offset);
+  return block && SHELL.test(block.language ?? "");
+}
+
+/** A relative path is found from the top of the plugin or repository, or in a skill that is named close by. */
+export function isSomeoneElses(
+  route: string,
+  { start, end }: Span,
+  { skill, document }: Page,
+  disk: Disk,
+): boolean {
+  const { text } = document.file;
+  if (/(?:(?<!\b(?:this|the) (?:skill|plugin))'s|`')\s+`$/i.test(text.slice(Math.max(start - 20, 0), start)))
+    return true;
+  const parentDir = dirname(skill.location?.realDir ?? skill.dir);
+  const nearby = text.slice(Math.max(start - 120, 0), end + 60);
+  const names = nearby.match(/(?<=[`*:/])[a-z\d-]+(?=[`*])|[a-z\d]+(?:-[a-z\d]+)+|[a-z\d]+(?= skill)/g) ?? [];
+  const has = (home: string, path: string): boolean => disk.lookup(home, join(home, path)).found;
+  return (
+    names.some((name) => name !== skill.name && has(parentDir, join(name, route))) ||
+    [...ancestors(parentDir)].some((home) => has(home, route))
+  );
+}

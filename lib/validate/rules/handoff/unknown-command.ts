@@ -1,0 +1,91 @@
+import { CLAUDE_COMMANDS } from "../../../agents/built-ins.ts";
+import { didYouMean } from "../../../base/nearest.ts";
+import type { Page } from "../../../skill/pages.ts";
+import { skillText, withBody } from "../../example.ts";
+import { isPromised, unknownSkills } from "../../hand-offs.ts";
+import { KnownNames } from "../../known-names.ts";
+import { givesInstructions } from "../../meant-links.ts";
+import { isInCode, isPlaceholder } from "../../prose.ts";
+import type { Context, Problem, Rule } from "../../rule.ts";
+
+const COMMAND = /\/(?<=(?:^|[\s`*("]).)(?:([a-z][\w-]*):)?([a-z][a-z\d:-]*[a-z\d])(?=[\s`*)",]|\.(?!\w)|$)/gm;
+const RUNS = /\b(?:re-?)?(?:run|running|invoke|type) \**`$/i;
+
+const plugin = {
+  ".claude-plugin/plugin.json": '{ "name": "shop" }',
+  "commands/pay.md": "Pay.\n",
+  "workflows/weekly.js": "export const meta = { name: 'weekly-shop' };\n",
+};
+
+export const rule: Rule = {
+  id: "handoff/unknown-command",
+  severity: "warning",
+  summary: "The text names a `/command` that does not exist.",
+  reason:
+    'After a rename, the user or the model is sent to a command that the agent does not know. `/plugin:name` counts when that plugin is here, and has no skill, command or workflow of that name. A plain `/some-name` counts after "run", on a page that also names an existing skill in that way. Built-in commands, examples and commands said to be optional are not reported.',
+  includesPrompts: true,
+  page: check,
+  examples: () => [
+    {
+      title: "A command that the plugin does not have",
+      files: { ...plugin, "skills/sort/SKILL.md": skillText("sort", "Then `/shop:checkout`.") },
+      findings: ["skills/sort/SKILL.md:6"],
+    },
+    {
+      title: "One of two commands is gone",
+      files: { ...withBody("Run `/pay`, then run `/pack-bags`."), "pay/SKILL.md": skillText("pay") },
+      findings: ["sort/SKILL.md:6"],
+    },
+    {
+      title: "A command, a workflow, a built-in command and another plugin's",
+      files: {
+        ...plugin,
+        "skills/sort/SKILL.md": skillText(
+          "sort",
+          "Run `/shop:pay`, `/shop:weekly-shop` or `/bank:pay-in`. Run `/add-dir`.",
+        ),
+      },
+      findings: [],
+    },
+  ],
+};
+
+function* check(page: Page, { collection }: Context): Iterable<Problem> {
+  const { skill, document } = page;
+  if (!skill.location) return;
+  const known = KnownNames.of(collection);
+  const { text } = document.file;
+  const commands = [...text.matchAll(COMMAND)].filter(({ index }) => index >= document.bodyStart);
+  let namesOwn: boolean | undefined;
+  let reported: Set<number> | undefined;
+  for (const { 0: written, 1: prefix, 2: name = "", index: start } of commands) {
+    const end = start + written.length;
+    const owner = prefix === undefined ? undefined : known.plugin(prefix, skill);
+    if (owner) {
+      if (known.offers(owner, name)) continue;
+    } else {
+      if (prefix || !name.includes("-") || !RUNS.test(text.slice(Math.max(start - 20, 0), start))) continue;
+      namesOwn ??= commands.some(({ 2: other = "" }) => known.skills.has(other));
+      if (!namesOwn || CLAUDE_COMMANDS.has(name) || known.has(name, skill) || isInCode(document, start))
+        continue;
+      reported ??= new Set(unknownSkills(page, known).map((handOff) => handOff.end));
+      if (reported.has(end)) continue;
+    }
+    // `<!-- /name -->` closes a marked block.
+    if (text.endsWith("<!-- ", start)) continue;
+    if (isPlaceholder(name) || /^(?:my-|(?:command|skill|name)(?:-name)?$)/.test(name)) continue;
+    if (!givesInstructions(page) || !isPromised(text, { start, end })) continue;
+    yield {
+      span: { start, end },
+      message: owner
+        ? `The plugin \`${prefix}\` has no skill, command or workflow named \`${name}\`, so Claude Code does not know \`${written}\`.`
+        : `No skill or command here is named \`${name}\`, and it is not built into Claude Code.`,
+      help: `${didYouMean(
+        name,
+        [...(owner?.commands ?? []).map((command) => command.name), known.nearest(name) ?? ""].filter(
+          (other) => other !== name,
+        ),
+      )}Fix the name, or remove the step.`,
+    };
+  }
+}

@@ -1,0 +1,100 @@
+import { join, sep } from "node:path";
+import { ancestors } from "../../../base/paths.ts";
+import { type CommandPath, runnerOf } from "../../../skill/command-paths.ts";
+import type { Disk } from "../../../skill/disk.ts";
+import type { Page } from "../../../skill/pages.ts";
+import { skillText, withBody } from "../../example.ts";
+import { isInShellBlock, lookUp, OPENS } from "../../meant-files.ts";
+import { givesInstructions } from "../../meant-links.ts";
+import { headingAbove, sentenceAround } from "../../prose.ts";
+import type { Context, Example, Problem, Rule } from "../../rule.ts";
+
+/** Text that installs the file, or lists the places where it may be. */
+const INSTALLS =
+  /\b(?:cp|ln|mv|chmod|curl|copy|copied|install\w*|symlink\w*|register\w*|if|or|fall\w* ?back|not|never)\b|\[ -/i;
+
+export const rule: Rule = {
+  id: "path/install-location",
+  severity: "warning",
+  summary: "A skill names its own file by the place where one kind of install puts it.",
+  reason:
+    "`~/.claude/skills/NAME/…` exists only after a personal install for Claude Code, and `skills/NAME/…` only in the repository. In a project, a plugin or another agent the command fails. Each file is reported once on a page. Install instructions, settings files, and a project's skill that gives its real place in that project are not reported.",
+  includesPrompts: true,
+  page: check,
+  examples: (): Example[] => [
+    {
+      title: "A personal install, and the repository's layout",
+      files: {
+        ...withBody("```sh\npython3 ~/.claude/skills/sort/scripts/a.py\nnode skills/sort/scripts/b.js\n```"),
+        "sort/scripts/a.py": "",
+        "sort/scripts/b.js": "",
+      },
+      findings: ["sort/SKILL.md:7", "sort/SKILL.md:8"],
+    },
+    {
+      title: "A plugin's file, named as if it were copied into the project",
+      files: {
+        ".claude-plugin/plugin.json": '{ "name": "shop" }',
+        "skills/sort/SKILL.md": skillText("sort", "Read .claude/prompts/aisles.md first."),
+        "prompts/aisles.md": "",
+      },
+      findings: ["skills/sort/SKILL.md:6"],
+    },
+    {
+      title: "A project's own skill",
+      files: {
+        ".claude/skills/sort/SKILL.md": skillText("sort", "Run `python3 .claude/skills/sort/a.py`."),
+        ".claude/skills/sort/a.py": "",
+      },
+      findings: [],
+    },
+  ],
+};
+
+function* check(page: Page, { collection: { disk } }: Context): Iterable<Problem> {
+  const seen = new Set<string>();
+  for (const path of page.commandPaths) {
+    const { base, prefix, route, written } = path;
+    if ((base !== "installed" && base !== "config") || seen.has(route) || !isFixedPlace(path, page, disk))
+      continue;
+    const lookup = lookUp(path, page, disk);
+    if (!lookup?.found || lookup.kind !== "file" || !isUsed(path, page)) continue;
+    seen.add(route);
+    yield {
+      span: path,
+      message: `\`${written}\` is right only when the files are at \`${prefix}\`. It fails in any agent that installs them elsewhere.`,
+      help:
+        base === "config"
+          ? `Write \`\${CLAUDE_PLUGIN_ROOT}/${route}\`.`
+          : `Write \`${route}\`, which agents read from the skill's folder.`,
+    };
+  }
+}
+
+function isFixedPlace({ base, prefix, route }: CommandPath, { skill }: Page, disk: Disk): boolean {
+  if (
+    /^\.\.|[<{]|\$(?!\{?(?:CODEX_)?HOME)/.test(prefix.replace("${", "$")) ||
+    /path\/to\b/.test(prefix) ||
+    route === "SKILL.md"
+  )
+    return false;
+  // A plugin's own settings are other files than the user's.
+  if (base === "config" && !/^(?!rules\/).+\/.+\.(?:md|sh|py|[cm]?js)$/.test(route)) return false;
+  if (/^[~$/]/.test(prefix)) return true;
+  const isProjectSkill = /[\\/]\.[\w-]+[\\/]skills[\\/]/.test(skill.dir + sep);
+  if (!isProjectSkill) return true;
+  return ![...ancestors(skill.dir)].some((top) => disk.lookup(top, join(top, prefix, route)).found);
+}
+
+function isUsed(path: CommandPath, page: Page): boolean {
+  const { text } = page.document.file;
+  const { before } = sentenceAround(text, path);
+  const inShell = isInShellBlock(page, path.start);
+  if (inShell === false || !givesInstructions(page) || /README\.md$/i.test(page.document.file.path))
+    return false;
+  if (INSTALLS.test(inShell ? path.before : before) || /\binstall/i.test(headingAbove(text, path.start)))
+    return false;
+  const isRun = runnerOf(path) !== undefined && !path.route.endsWith(".md");
+  // In prose, `skills/NAME/…` only says where a file is.
+  return isRun || (/^[~$.]/.test(path.prefix) && OPENS.test(path.before));
+}
