@@ -44,7 +44,10 @@ export function isReservedPluginName(name: string): boolean {
   return RESERVED_PLUGIN.test(name) || OFFICIAL.test(name);
 }
 
-export function isReservedMarketplaceName(name: string, isAnthropics: boolean = false): boolean {
-  if (OFFICIAL_MARKETPLACES.has(name.toLowerCase())) return !isAnthropics;
-  return RESERVED_MARKETPLACE.test(name) || OFFICIAL.test(name);
+export function isOfficialMarketplaceName(name: string): boolean {
+  return OFFICIAL_MARKETPLACES.has(name.toLowerCase());
+}
+
+export function isReservedMarketplaceName(name: string): boolean {
+  return isOfficialMarketplaceName(name) || RESERVED_MARKETPLACE.test(name) || OFFICIAL.test(name);
 }

@@ -46,27 +46,24 @@ async function claudeValidates(box, dir) {
   return { errors: all("errors"), warnings: all("warnings") };
 }
 
-testWith("claude")(
-  "every example that `claude plugin validate` refuses has an error, and it accepts the good ones",
-  async () => {
-    const box = await Sandbox.with(["claude"]);
-    const examples = rules
-      .filter(({ id }) => /^(?:manifest|hook|mcp)\//.test(id))
-      .flatMap((rule) => rule.examples())
-      .filter(({ files }) => MANIFEST in files || MARKETPLACE in files);
-    const refused = [];
-    for (const [index, { title, files }] of examples.entries()) {
-      const cwd = write(box, String(index), files);
-      if ((await claudeValidates(box, cwd)).errors.length === 0) continue;
-      refused.push(title);
-      expect(
-        validate(".", { cwd }).findings.map(({ severity }) => severity),
-        title,
-      ).toContain("error");
-    }
-    expect(refused.length).toBeGreaterThan(10);
-  },
-);
+testWith("claude")("every example that `claude plugin validate` refuses has an error", async () => {
+  const box = await Sandbox.with(["claude"]);
+  const examples = rules
+    .filter(({ id }) => /^(?:manifest|hook|mcp)\//.test(id))
+    .flatMap((rule) => rule.examples())
+    .filter(({ files }) => MANIFEST in files || MARKETPLACE in files);
+  const refused = [];
+  for (const [index, { title, files }] of examples.entries()) {
+    const cwd = write(box, String(index), files);
+    if ((await claudeValidates(box, cwd)).errors.length === 0) continue;
+    refused.push(title);
+    expect(
+      validate(".", { cwd }).findings.map(({ severity }) => severity),
+      title,
+    ).toContain("error");
+  }
+  expect(refused.length).toBeGreaterThan(10);
+});
 
 const source = (fields) =>
   withEntries(...fields.map((value, index) => ({ name: `p${index}`, source: value })));

@@ -98,6 +98,17 @@ test("the config file and the choice of agents switch findings off", () => {
     ).toEqual([]);
 });
 
+test("Anthropic's own marketplace may use reserved names", () => {
+  const plugins = [{ name: "claude-shop", source: { source: "github", repo: "a/b" } }];
+  const ownedBy = (name) => ({
+    [MARKETPLACE]: JSON.stringify({ name: "claude-plugins-official", owner: { name }, plugins }),
+  });
+  expect(check(ownedBy("Anthropic")).findings).toEqual([]);
+  expect(brief(check(ownedBy("Grocer")))).toEqual(
+    Array(2).fill(`error manifest/reserved-name ${MARKETPLACE}:1`),
+  );
+});
+
 test("positions count from after a byte-order mark", () => {
   const [finding] = check({ [MANIFEST]: '\uFEFF{"name": "shop", "version": 1}' }).findings;
   expect(finding).toMatchObject({ rule: "manifest/shape", line: 1, column: 29, endColumn: 30 });

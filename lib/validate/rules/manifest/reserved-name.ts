@@ -1,4 +1,9 @@
-import { isReservedMarketplaceName, isReservedPluginName } from "../../../agents/claude-plugins.ts";
+import {
+  isOfficialMarketplaceName,
+  isReservedMarketplaceName,
+  isReservedPluginName,
+} from "../../../agents/claude-plugins.ts";
+import type { Marketplace } from "../../../skill/plugin/manifest.ts";
 import { jsonText, MANIFEST, MARKETPLACE, withManifest } from "../../plugin/example.ts";
 import { declarationsOf, isChosen, placeOf } from "../../plugin/manifests.ts";
 import type { Example, Rule } from "../../rule.ts";
@@ -10,10 +15,10 @@ export const rule: Rule = {
   reason:
     "Claude Code refuses to add a marketplace with a name such as `agent-skills` or `claude-plugins`. A plugin whose name starts with `claude-` or `anthropic-` still installs, but fails `claude plugin validate`.",
   *marketplace(marketplace, context) {
-    const { name, owner } = marketplace.fields;
+    const { name } = marketplace.fields;
     if (marketplace.format.agent !== "claude" || !isChosen("claude", context) || typeof name !== "string")
       return;
-    if (!isReservedMarketplaceName(name, /"Anthropic/.test(JSON.stringify(owner ?? "")))) return;
+    if (!isReservedMarketplaceName(name) || isAnthropics(marketplace)) return;
     yield {
       ...placeOf(marketplace, ["name"]),
       message: `The name \`${name}\` is reserved, so Claude Code refuses to add the marketplace.`,
@@ -22,7 +27,8 @@ export const rule: Rule = {
   },
   *collection(context) {
     if (!isChosen("claude", context)) return;
-    for (const manifest of declarationsOf(context)) {
+    const official = new Set(context.collection.marketplaces.filter(isAnthropics).map(({ json }) => json));
+    for (const manifest of declarationsOf(context).filter(({ json }) => !official.has(json))) {
       const { name } = manifest.fields;
       if (manifest.format.agent !== "claude" || typeof name !== "string" || !isReservedPluginName(name))
         continue;
@@ -43,3 +49,12 @@ export const rule: Rule = {
     { title: "A name of your own", files: withManifest(), findings: [] },
   ],
 };
+
+/** Such a marketplace may use the reserved names, for itself and in its entries. */
+function isAnthropics({ fields: { name, owner } }: Marketplace): boolean {
+  return (
+    typeof name === "string" &&
+    isOfficialMarketplaceName(name) &&
+    /"Anthropic/.test(JSON.stringify(owner ?? ""))
+  );
+}
