@@ -2,11 +2,16 @@ version: 1
 name: crewloop
 description: Roles that take a change from request to pull request, by way of a spec and a review.
 entry: [crewloop-hub]
+afk: direct
 
 facts:
-  spec: This change has a spec in specs/changes/.
+  spec:
+    description: This change has a spec.
+    evidence: { file: "specs/changes/*/tasks.md" }
   direction: Its look is settled, or it has no UI.
-  approval: The reviewer passed the change as it stands now.
+  approval:
+    description: The reviewer passed the change as it is now.
+    evidence: { file: "specs/changes/*/.spec.yaml", line: "review: pass" }
 
 # A path or command belongs to the first power that matches it.
 powers:
@@ -14,9 +19,10 @@ powers:
     description: write in specs/
     write: ["specs/**"]
 
-  # Voids nothing, so that the shipper can raise the version after the review.
+  # Voids nothing, so that the shipper can raise the version after the review. The rest of a manifest is code.
   version:
-    description: edit package manifests
+    description: set the version
+    versionOnly: true
     write:
       - "**/{package.json,package-lock.json,npm-shrinkwrap.json,deno.json,jsr.json}"
       - "**/{Cargo.toml,Cargo.lock,pyproject.toml,uv.lock,pubspec.yaml,gradle.properties,pom.xml}"
@@ -26,7 +32,12 @@ powers:
 
   docs:
     description: write READMEs, docs or changelogs
-    write: ["docs/**", "**/{README,CHANGELOG,CONTRIBUTING}{,.md,.*.md,.mdx,.rst,.txt}"]
+    write:
+      - "docs/**"
+      - "**/{README,CHANGELOG,ChangeLog,CONTRIBUTING}"
+      - "**/{README,Readme,ReadMe,readme}.{md,MD,*.md,mdx,rst,txt}"
+      - "**/{CHANGELOG,Changelog,ChangeLog,changelog}.{md,MD,*.md,mdx,rst,txt}"
+      - "**/{CONTRIBUTING,Contributing,contributing}.{md,MD,*.md,mdx,rst,txt}"
     voids: [approval]
     only: [docs-writer]
 
@@ -35,11 +46,35 @@ powers:
     write: ["**"]
     voids: [approval]
 
+  branch:
+    description: switch branch
+    only: [architect, reviewer, shipper]
+    run: [git switch, git checkout, git pull --ff-only, gh pr checkout]
+    # These discard work or move a branch. With `--`, checkout only writes files.
+    except:
+      - git checkout --
+      - git checkout -B
+      - git switch -C
+      - git switch --force-create
+      - git switch --discard-changes
+      - git * -f
+      - git * --force
+
+  # Conflicts are code, so the role that resolves them must be able to continue. The result is reviewed before a push.
+  rebase:
+    description: rebase or merge locally
+    only: [engineer, shipper]
+    run: [git rebase, git merge, git pull, git add]
+
+  comment:
+    description: comment on pull requests
+    only: [reviewer, shipper]
+    run: [gh pr review, gh pr comment]
+
   git:
-    description: change git history, branches or the remote
+    description: commit, push, publish or otherwise change git
     only: [shipper]
     run:
-      - git add
       - git am
       - git branch *
       - git branch -u
@@ -52,11 +87,8 @@ powers:
       - git fast-import
       - git filter-branch
       - git filter-repo
-      - git merge
       - git notes
-      - git pull
       - git push
-      - git rebase
       - git reflog delete
       - git reflog expire
       - git remote *
@@ -90,7 +122,26 @@ powers:
       - gh run cancel
       - gh run delete
       - gh run rerun
+      - npm publish
+      - npm unpublish
+      - pnpm publish
+      - yarn publish
+      - yarn npm publish
+      - bun publish
+      - deno publish
+      - npx jsr publish
+      - npx lerna publish
+      - npx changeset publish
+      - cargo publish
+      - uv publish
+      - poetry publish
+      - twine upload
+      - gem push
+      - dart pub publish
+      - mvn deploy
     except:
+      - "* publish --dry-run"
+      - git checkout --
       - git branch --list
       - git branch -l
       - git branch --contains

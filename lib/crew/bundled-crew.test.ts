@@ -65,10 +65,14 @@ test("with UI the designer comes first, and only those two hand off at once", ()
   expect(afterEditing("architect", "to: designer", "to: engineer")).toContainEqual(
     finding("unmet-need", "engineer"),
   );
-  expect(roles.filter(({ interactive }) => !interactive).map(({ name }) => name)).toEqual([
-    "architect",
-    "designer",
-  ]);
+  expect(
+    roles.filter(({ kind, interactive }) => kind === "core" && !interactive).map(({ name }) => name),
+  ).toEqual(["architect", "designer"]);
+});
+
+test("a supporting role with one outcome has no menu", () => {
+  const single = roles.filter(({ kind, outcomes }) => kind === "supporting" && outcomes.length === 1);
+  expect(single.map(({ interactive }) => interactive)).toEqual(Array(10).fill(false));
 });
 
 test.each(["git", "docs"])("the engineer cannot be given %s", (power) => {
@@ -136,14 +140,19 @@ test("supporting roles return to their caller, with three exceptions", () => {
   expect(sourcesOf("shipper")).toEqual(["reviewer"]);
 });
 
-test("in AFK mode each role returns to the hub, whose table has every hand-off that needs no person", () => {
-  const text = (role) => readFileSync(join(packageRoot, "skills", role, "SKILL.md"), "utf8");
-  for (const { name, outcomes } of roles.filter((role) => role.name !== "crewloop-hub")) {
-    expect(text(name)).toMatch(/AFK mode.*load `crewloop-hub`/);
-    for (const outcome of outcomes.filter(({ to }) => to in crew.roles)) {
-      expect(text("crewloop-hub").includes(`\`${outcome.name}\` → \`${outcome.to}\``)).toBe(!outcome.manual);
-    }
+const text = (role) => readFileSync(join(packageRoot, "skills", role, "SKILL.md"), "utf8");
+
+test("in AFK mode each role takes its own outcome, and none loads the hub again", () => {
+  for (const { name, outcomes } of roles) {
+    expect(text(name)).toMatch(/AFK mode.*name your outcome and take it at once/);
+    expect(text(name)).not.toMatch(/AFK mode.*load `crewloop-hub`/);
+    for (const { to } of outcomes.filter(({ to }) => to in crew.roles))
+      expect(text(name)).toContain(`load \`${to}\``);
   }
+});
+
+test("the first menu offers to go all the way, and says what that does", () => {
+  expect(text("crewloop-hub")).toMatch(/2\. All the way .*pushes and opens a pull request.*no later menu/);
 });
 
 test.each([
@@ -151,7 +160,12 @@ test.each([
   "/usr/bin/git -C app -c user.name=a commit",
   "git --no-pager push --force",
   "git branch -D old",
-  "git switch -c new",
+  "git switch -C main",
+  "git checkout -f main",
+  "npm publish",
+  "npm --tag next publish",
+  "pnpm -r --filter app publish",
+  "cargo publish",
   "git tag v1.0.0",
   "git stash",
   "git remote set-url origin x",
@@ -175,6 +189,8 @@ test.each([
   "gh api repos/a/b",
   "gh api -X GET search/issues -f q=x",
   "npm test",
+  "npm publish --dry-run",
+  "git checkout -- a.js",
 ])("anyone may run %s", (command) => {
   expect(powerForCommand(crew, command.split(" "))).toBeUndefined();
 });
@@ -183,6 +199,10 @@ test.each([
   ["specs/changes/001-x/.spec.yaml", "specs"],
   ["packages/app/package.json", "version"],
   ["README.md", "docs"],
+  ["readme.md", "docs"],
+  ["app/changelog.md", "docs"],
+  ["Readme.de.md", "docs"],
+  ["bin/changelog", "code"],
   ["src/cart/README", "docs"],
   ["docs/guide/cart.md", "docs"],
   ["src/README.test.ts", "code"],

@@ -19,7 +19,7 @@ export function powerForPath(crew: Pick<Crew, "powers">, path: string): Power | 
 const matchers = new Map<string, (path: string) => boolean>();
 
 /** Compiling a pattern is the dearest part of a hook call, so its plain start is tried first. */
-function matchesPath(pattern: string, path: string): boolean {
+export function matchesPath(pattern: string, path: string): boolean {
   if (pattern === "**") return true;
   if (!path.startsWith(/^[\w-]*(?=\/[^|]*$)/.exec(pattern)?.[0] ?? "")) return false;
   const matcher = matchers.get(pattern) ?? picomatch(pattern, { dot: true });

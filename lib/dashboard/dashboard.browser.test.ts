@@ -28,7 +28,7 @@ const textsOn = (page) => (selector) => expect.poll(() => page.locator(selector)
 /** A user with the crew installed and the dashboard running. */
 async function setUp(args) {
   const home = tempTree();
-  const project = tempTree({ ".git/HEAD": "ref: refs/heads/main\n" });
+  const project = tempTree({ ".git/HEAD": "ref: refs/heads/main\n", "specs/changes/001-fix/tasks.md": "" });
   const env = { HOME: home, CREWLOOP_HOME: join(home, "state"), PATH: "" };
   vi.stubEnv("CREWLOOP_HOME", env.CREWLOOP_HOME);
   onTestFinished(() => vi.unstubAllEnvs());

@@ -1,6 +1,6 @@
 // The guard sees roles being loaded, never outcomes. This works out from `step` which moves a load can stand for.
 
-import { type Crew, DONE, findRole, INVOKER, type Role, routerOf } from "../crew/crew.ts";
+import { type Crew, DONE, evidenceFor, findRole, INVOKER, type Role, routerOf } from "../crew/crew.ts";
 import type { InstalledCrew } from "../crew/installed.ts";
 import { movesFrom, type Run, type Step, step } from "../crew/step.ts";
 
@@ -14,18 +14,27 @@ export interface RoleState {
   previous?: Run;
   /** The person has spoken since this role was entered. */
   prompted?: boolean;
+  /** The person chose this role, so its needs are not checked. */
+  isOverruled?: boolean;
+  /** A `standalone` role that is working outside a run. */
+  isAlone?: boolean;
+  /** For how long a prompt does not release a role that could be done. */
+  keep?: "one-prompt" | "until-shipped";
   /** Set while roles were only read as files and have done no work: the state before that. */
   tentative?: { before?: RoleState };
 }
 
-export type Obstacle = { kind: "no-hand-off" | "manual" | "limit" } | { kind: "unmet"; facts: string[] };
+export type Obstacle = ({ kind: "no-hand-off" | "manual" | "limit" } | { kind: "unmet"; facts: string[] }) & {
+  /** For each need whose evidence is missing, why. */
+  gaps?: string[];
+};
 
 /** The first role may be any, and holds the facts that every run holds there. */
 export function join({ crew, certainFacts }: InstalledCrew, role: string, project: string): RoleState {
   return { crew: crew.name, project, run: { role, facts: certainFacts[role] ?? [], taken: {} } };
 }
 
-/** Where loading `role` leads, or what prevents it. */
+/** Where loading `role` leads, or what prevents it. Needs that have evidence are left to `loadRole`. */
 export function load(crew: Crew, state: RoleState, role: string): RoleState | Obstacle {
   const { run, previous, prompted, project } = state;
   if (role === run.role) return state;
@@ -38,7 +47,7 @@ export function load(crew: Crew, state: RoleState, role: string): RoleState | Ob
     if (origin.role === role) return { crew: crew.name, project, run: origin };
     const steps = stepsFrom(crew, origin).filter((next) => next.run.role === role);
     const open = steps.filter(({ needsPerson }) => prompted || !needsPerson);
-    const unmet = [...new Set(open.flatMap((next) => next.unmet))];
+    const unmet = [...new Set(open.flatMap((next) => next.unmet))].filter((fact) => !evidenceFor(crew, fact));
     const [first] = open;
     if (first && unmet.length === 0) {
       const facts = first.run.facts.filter((fact) => open.every((next) => next.run.facts.includes(fact)));

@@ -202,11 +202,13 @@ describe("from their documentation,", () => {
       handle("agy", "PreInvocation", context);
       return handle("agy", "PreToolUse", { ...context, stepIdx, toolCall: { name, args } }).deny;
     };
-    say(0, "crewloop off");
+    say(0, "/reviewer");
     call(1, "view_file", { AbsolutePath: join(project, ".agents/skills/engineer/SKILL.md") });
     handle("agy", "PostToolUse", { ...context, stepIdx: 1 });
     expect(loggedEvents().at(-1)).toMatchObject({ type: "result", tool: "view_file" });
-    expect(call(2, "run_command", { CommandLine: "git commit", Cwd: project })).toBeDefined();
+    expect(call(2, "run_command", { CommandLine: "git commit", Cwd: project })).toContain(
+      "`engineer` may not",
+    );
     say(3, "crewloop off");
     expect(call(4, "run_command", { CommandLine: "git commit", Cwd: project })).toBeUndefined();
   });

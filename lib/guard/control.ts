@@ -10,8 +10,8 @@ import { readConversation, updateConversation } from "./conversation.ts";
 import { switchTo } from "./guard.ts";
 import { appendEvents } from "./log.ts";
 import { roleFields } from "./observe.ts";
+import { realPath } from "./repository.ts";
 import { roleNamed } from "./roles.ts";
-import { realPath } from "./violation.ts";
 
 /** Makes `role` the active one, or with none releases the guard. Subagents follow, and the change is logged. */
 export function setRole(agent: AgentId, id: string, role: string | undefined): void {
@@ -21,8 +21,11 @@ export function setRole(agent: AgentId, id: string, role: string | undefined): v
   updateConversation(agent, id, cwd, (conversation) => {
     const from = conversation.standing;
     const project = from?.project ?? projectAround(realPath(cwd));
-    const state = role === undefined ? undefined : stateInRole(role, from, project);
-    Object.assign(conversation, { standing: state, subagents: [], recent: [] });
+    const chosen = role === undefined ? undefined : stateInRole(role, from, project);
+    // The person picks a role first, and then says what it should do.
+    const state: RoleState | undefined = chosen && { ...chosen, keep: chosen.keep ?? "one-prompt" };
+    if (state) conversation.isOff = undefined;
+    Object.assign(conversation, { standing: state, subagents: [], watches: [], recent: [] });
     const context = { time: Date.now(), agent, conversation: id, cwd, project, ...roleFields(state) };
     appendEvents([{ type: "role", from: from?.run.role, by: "person", ...context }]);
   });

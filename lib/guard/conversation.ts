@@ -7,12 +7,14 @@ import { CrewLoopError, unlessMissing } from "../base/errors.ts";
 import { ProcessLock } from "../base/lock.ts";
 import { writeFileAtomic } from "../base/write-file.ts";
 import type { RoleState } from "./active-role.ts";
+import type { Watch } from "./evidence/watch.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { recordFault } from "./health.ts";
 import type { OpenCall, Seen } from "./repeats.ts";
 import { createFolder, folderPath, PRIVATE_FILE } from "./store.ts";
 
-const VERSION = 1;
+/** Version 2 only adds optional keys, so version 1 is read as it is. */
+const VERSION = 2;
 /** Agents end a hook after ten seconds, and the fault should be recorded before that. */
 const LOCK_TIMEOUT_MS = 9000;
 
@@ -21,6 +23,10 @@ export interface Conversation {
   standing?: RoleState;
   /** In the order in which they began. */
   subagents: { id: string; standing?: RoleState }[];
+  /** The person has switched the guard off. */
+  isOff?: boolean;
+  /** The running calls that may write a verdict. */
+  watches?: { call: string; subagent?: string; watch: Watch }[];
   /** The agent's own hooks have fired, so those that it borrows add nothing. */
   hasOwnHooks?: boolean;
   lastPromptId?: string;
@@ -39,7 +45,7 @@ export function readConversation(agent: AgentId, id: string): Conversation | und
   if (text === undefined) return undefined;
   try {
     const { version, ...stored } = JSON.parse(text);
-    if (version === VERSION && isWhole(stored)) return stored;
+    if ((version === 1 || version === VERSION) && isWhole(stored)) return stored;
   } catch {
     // Reported below, like a wrong version.
   }

@@ -39,8 +39,8 @@ describe("powers", () => {
 
   test("the engineer cannot commit, and is told why and what comes next", () => {
     expect(chatAs("engineer").run("cd src && git -C . commit -m done")).toBe(
-      "CrewLoop refused `git -C . commit -m done`: `engineer` may not change git history, branches or the remote. That is for `shipper`. " +
-        "You may write in specs/; edit package manifests; write code, tests or configuration. " +
+      "CrewLoop refused `git -C . commit -m done`: `engineer` may not commit, push, publish or otherwise change git. That is for `shipper`. " +
+        "You may write in specs/; set the version; write code, tests or configuration; rebase or merge locally. " +
         "From here you may load `architect`, `docs-writer`, `reviewer` or `tester`. A new task starts at `crewloop-hub`. " +
         'Do not work around this. If the user wants it anyway, they can say "crewloop off".',
     );
@@ -97,7 +97,7 @@ describe("powers", () => {
   test("a supporting role has its caller's powers only if it can return", () => {
     expect(chatAs("engineer docs-writer").write("a.js")).toBeUndefined();
     expect(chatAs("crewloop-hub docs-writer").write("a.js")).toBeDefined();
-    expect(chatAs("shipper devops-specialist").run("git commit")).toBeDefined();
+    expect(chatAs("reviewer pass shipper devops-specialist").run("git commit")).toBeDefined();
   });
 
   test("under the unattended loop the guard only logs", () => {
@@ -116,7 +116,6 @@ describe("hand-offs", () => {
     "engineer tester",
     "engineer crewloop-hub docs-writer crewloop-hub",
     "tester",
-    "shipper devops-specialist",
   ])("the shipper cannot follow %s", (roles) => {
     const chat = chatAs(roles);
     expect(chat.load("shipper")).toMatch(/no hand-off to it.*crewloop off/);
@@ -202,9 +201,9 @@ describe("hand-offs", () => {
 
 describe("prompts", () => {
   test.each([
-    ["shipper", "Thanks", undefined],
+    ["crewloop-hub", "Thanks", undefined],
     ["crewloop-hub maintainer", "Thanks", undefined],
-    ["shipper devops-specialist", "Thanks", "devops-specialist"],
+    ["reviewer pass shipper devops-specialist", "Thanks", "devops-specialist"],
     ["engineer tester", "Just commit it", "tester"],
     ["engineer", "OK, CrewLoop  off. Commit it", undefined],
     ["engineer", "/reviewer crewloop off", undefined],
@@ -212,7 +211,7 @@ describe("prompts", () => {
     ["engineer", "/shipper please", "shipper"],
     ["engineer", "/crewloop:shipper", "shipper"],
     ["engineer", "/shipper/notes.md has it, as /shipper says", "engineer"],
-    ["shipper", "<task-notification>done</task-notification>", "shipper"],
+    ["crewloop-hub", "<task-notification>done</task-notification>", "crewloop-hub"],
     ["", "/reviewer", "reviewer"],
   ])("after %j, %j leaves %s active", (roles, prompt, role) => {
     const chat = chatAs(roles);

@@ -1,13 +1,17 @@
 // The guard's decisions. Each takes a conversation's role state and returns the next one.
 
 import type { Agent } from "../agents/agent.ts";
-import { routerOf } from "../crew/crew.ts";
+import { findRole, type Role, routerOf } from "../crew/crew.ts";
 import type { InstalledCrew } from "../crew/installed.ts";
-import { couldBeDone, isObstacle, join, load, type RoleState } from "./active-role.ts";
-import { RELEASE_PHRASE, refuseLoad, refuseViolation } from "./refusals.ts";
+import { couldBeDone, isObstacle, join, load, type Obstacle, type RoleState } from "./active-role.ts";
+import { readAnswer } from "./answers.ts";
+import { findUnapproved, ships } from "./evidence/commands.ts";
+import { type FactChecker, waitsToShip } from "./evidence/facts.ts";
+import { loadRole } from "./loads.ts";
+import { refuseCommand, refuseLoad, refuseViolation } from "./refusals.ts";
 import { type InstalledRole, isInstalledCopy, roleNamed, skillAt } from "./roles.ts";
 import type { Effects } from "./shell/script.ts";
-import { findViolation } from "./violation.ts";
+import { findViolation, poweredCommands } from "./violation.ts";
 
 export interface GuardContext {
   agent: Agent;
@@ -15,6 +19,7 @@ export interface GuardContext {
   project: string;
   /** The installed crews, with the active one first. */
   crews: readonly InstalledCrew[];
+  checker: FactChecker;
 }
 
 export interface Verdict {
@@ -23,13 +28,10 @@ export interface Verdict {
   refusal?: string;
 }
 
-const RELEASE = new RegExp(
-  String.raw`(?<![a-z\d])${RELEASE_PHRASE.replace(" ", String.raw`\s+`)}(?![a-z\d])`,
-  "i",
-);
-
-export function saysRelease(prompt: string): boolean {
-  return RELEASE.test(prompt);
+/** Whether a prompt switches the guard on or off. If it says both, the last counts. */
+export function saysSwitch(prompt: string): "on" | "off" | undefined {
+  const said = [...prompt.matchAll(/(?<![a-z\d])crewloop\s+(on|off)(?![a-z\d])/gi)].at(-1);
+  return said?.[1]?.toLowerCase() as "on" | "off" | undefined;
 }
 
 export function applyPrompt(
@@ -37,25 +39,36 @@ export function applyPrompt(
   state: RoleState | undefined,
   prompt: string,
 ): RoleState | undefined {
-  if (saysRelease(prompt)) return undefined;
+  if (saysSwitch(prompt) === "off") return undefined;
   for (const [, skill = ""] of prompt.matchAll(context.agent.hookProtocol.invocation)) {
     const role = roleNamed(context.crews, skill);
     if (role) return switchTo(role, state, context.project);
   }
-  if (!state || couldBeDone(crewOf(context, state).crew, state.run)) return undefined;
-  return { ...state, prompted: true };
+  if (!state) return undefined;
+  const kept: RoleState = {
+    ...state,
+    prompted: true,
+    keep: state.keep === "one-prompt" ? undefined : state.keep,
+  };
+  if (state.isAlone) return state.keep ? kept : undefined;
+  const { crew } = crewOf(context, state);
+  if (!couldBeDone(crew, state.run)) return kept;
+  const answer = readAnswer(crew, state.run, prompt);
+  return answer === "continue" || (state.keep && answer !== "done") ? kept : undefined;
 }
 
-/** A person may switch to any role. Where a hand-off leads there, the run goes on and keeps its caller and counts. */
+/** A person may switch to any role. Where a hand-off leads there, the run continues and keeps its caller and counts. */
 export function switchTo(
   { name, of }: InstalledRole,
   state: RoleState | undefined,
   project: string,
 ): RoleState {
+  const role = findRole(of.crew, name) as Role;
   const next = state?.crew === of.crew.name && load(of.crew, { ...state, prompted: true }, name);
-  return next && !isObstacle(next)
-    ? { ...next, prompted: false, tentative: undefined }
-    : join(of, name, project);
+  const entered =
+    next && !isObstacle(next) ? next : { ...join(of, name, project), isAlone: Boolean(role.standalone) };
+  const keep = waitsToShip(of.crew, role) ? "until-shipped" : undefined;
+  return { ...entered, prompted: false, tentative: undefined, isOverruled: true, keep };
 }
 
 /** The skills that a call loads by reading them. Only agents with no tool for it load skills that way. */
@@ -82,9 +95,10 @@ export function checkCall(
   if (afterEffects.refusal || skills.length === 0 || editsRole(context, effects)) return afterEffects;
   const loads = checkLoads(context, afterEffects.state, skills);
   // Roles read together in an order that no run has are being looked at, not followed.
-  if (loads.refusal) return afterEffects.state ? loads : afterEffects;
+  if (loads.refusal && !afterEffects.state && skills.length > 1) return afterEffects;
   if (!loads.state || loads.state === afterEffects.state) return loads;
   return {
+    ...loads,
     state: { ...loads.state, tentative: afterEffects.state?.tentative ?? { before: afterEffects.state } },
   };
 }
@@ -92,14 +106,20 @@ export function checkCall(
 function checkLoads(context: GuardContext, start: RoleState | undefined, skills: string[]): Verdict {
   let state = start;
   for (const { name, of } of skills.flatMap((skill) => roleNamed(context.crews, skill) ?? [])) {
-    const isAnotherCrew = state?.crew !== of.crew.name;
-    if (!state || (isAnotherCrew && name === routerOf(of.crew))) {
-      state = join(of, name, context.project);
-      continue;
+    const isAnotherCrew = state !== undefined && state.crew !== of.crew.name;
+    const from = isAnotherCrew ? undefined : state;
+    const next: RoleState | Obstacle =
+      isAnotherCrew && name !== routerOf(of.crew)
+        ? { kind: "no-hand-off" }
+        : loadRole(of, from, name, context.checker);
+    if (isObstacle(next)) {
+      const refuser = { installed: state ? crewOf(context, state) : of, state, checker: context.checker };
+      // With no role everything is allowed, so a refused first role must not leave the model free to do its job anyway.
+      const router = of.installed.includes(routerOf(of.crew))
+        ? join(of, routerOf(of.crew), context.project)
+        : undefined;
+      return { state: start ?? router, refusal: refuseLoad(refuser, name, next) };
     }
-    const next = isAnotherCrew ? ({ kind: "no-hand-off" } as const) : load(of.crew, state, name);
-    if (isObstacle(next))
-      return { state: start, refusal: refuseLoad(crewOf(context, state), state, name, next) };
     state = next;
   }
   return { state };
@@ -113,11 +133,18 @@ function checkEffects(context: GuardContext, state: RoleState | undefined, effec
     if (!unread.refusal) return unread;
   }
   const installed = crewOf(context, state);
-  const violation = findViolation(installed.crew, state, effects, context.cwd);
-  if (violation) return { state, refusal: refuseViolation(installed, state, violation) };
-  return {
-    state: state.tentative && effects.writes.length > 0 ? { ...state, tentative: undefined } : state,
-  };
+  const { crew } = installed;
+  const refuser = { installed, state, checker: context.checker };
+  const violation = findViolation(crew, state, effects, context.cwd);
+  if (violation) return { state, refusal: refuseViolation(refuser, violation) };
+  const unapproved = findUnapproved(crew, state, effects, context.checker);
+  if (unapproved)
+    return { state: { ...state, keep: "until-shipped" }, refusal: refuseCommand(refuser, unapproved) };
+  const hasShipped =
+    state.keep === "until-shipped" &&
+    poweredCommands(crew, state.project, effects).some(({ command, power }) => ships(command, power));
+  const next = hasShipped ? { ...state, keep: undefined } : state;
+  return { state: next.tentative && effects.writes.length > 0 ? { ...next, tentative: undefined } : next };
 }
 
 function editsRole({ crews }: GuardContext, { writes }: Effects): boolean {

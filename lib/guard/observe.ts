@@ -1,11 +1,13 @@
 // One signal's effect on its conversation: the guard's verdict, and the events to log.
 
 import { projectAround } from "../base/locations.ts";
-import { installedCrews } from "../crew/installed.ts";
+import { type InstalledCrew, installedCrews } from "../crew/installed.ts";
 import type { RoleState } from "./active-role.ts";
 import type { Conversation } from "./conversation.ts";
 import type { ActivityEvent, EventContext, EventDetail } from "./event.ts";
-import { applyPrompt, checkCall, type GuardContext, saysRelease, skillsRead, type Verdict } from "./guard.ts";
+import { afterCalls, beforeCall } from "./evidence/calls.ts";
+import { FactChecker } from "./evidence/facts.ts";
+import { applyPrompt, checkCall, type GuardContext, saysSwitch, skillsRead, type Verdict } from "./guard.ts";
 import { attempt } from "./health.ts";
 import type { Signal } from "./payload.ts";
 import {
@@ -17,8 +19,8 @@ import {
   withoutQuotedCommand,
 } from "./privacy.ts";
 import { beginCall, closeCall, findDuplicate, keepOpen, remember, toSeen } from "./repeats.ts";
+import { realPath } from "./repository.ts";
 import type { Effects } from "./shell/script.ts";
-import { realPath } from "./violation.ts";
 
 const MAX_SUBAGENTS = 200;
 const MAX_PATHS = 100;
@@ -46,7 +48,16 @@ export function observe(conversation: Conversation, signal: Signal, effects: Eff
   const project = before?.project ?? projectAround(realPath(cwd));
   // The unattended loop checks each role's diff itself.
   const craftRole = process.env.CRAFT_ROLE;
-  const verdict: Verdict = craftRole ? { state: undefined } : decide(signal, before, effects, project);
+  let crews: InstalledCrew[] | undefined;
+  const readCrews = (): InstalledCrew[] => (crews ??= attempt(agent.id, () => installedCrews(project)) ?? []);
+  const hasVerdict = attempt(agent.id, () => afterCalls(conversation, signal, readCrews));
+  // A role that has recorded a verdict is part of a run.
+  if (hasVerdict)
+    for (const { standing } of [actor, conversation]) if (standing) standing.isAlone = undefined;
+  const isIdle = craftRole || (conversation.isOff && (!prompt || subagent));
+  const verdict: Verdict = isIdle
+    ? { state: undefined }
+    : decide(signal, before, effects, project, readCrews);
   const { state } = verdict;
   const refusal =
     verdict.refusal && hasSecretCommand(signal.tool)
@@ -54,7 +65,14 @@ export function observe(conversation: Conversation, signal: Signal, effects: Eff
       : verdict.refusal;
   const hasMoved = state?.run.role !== before?.run.role;
   actor.standing = state;
-  if (prompt && !subagent && saysRelease(prompt.text)) conversation.subagents = [];
+  if (prompt && !subagent) {
+    const said = saysSwitch(prompt.text);
+    if (said || state) conversation.isOff = said === "off" || undefined;
+    if (said === "off") conversation.subagents = [];
+  }
+  if (hasMoved) conversation.watches = conversation.watches?.filter((watch) => watch.subagent !== subagent);
+  if (meaning === "call" && state && !refusal)
+    attempt(agent.id, () => beforeCall(conversation, signal, state, effects, readCrews()));
   // An earlier verdict says nothing of the same call in another role.
   conversation.recent = remember(hasMoved ? [] : conversation.recent, { ...seen, refusal });
 
@@ -87,7 +105,13 @@ function subagentOf({ subagents, standing }: Conversation, id: string): { standi
   return started;
 }
 
-function decide(signal: Signal, stored: RoleState | undefined, effects: Effects, project: string): Verdict {
+function decide(
+  signal: Signal,
+  stored: RoleState | undefined,
+  effects: Effects,
+  project: string,
+  readCrews: () => InstalledCrew[],
+): Verdict {
   const { agent, meaning, cwd, tool, prompt, subagent } = signal;
   const isAnswer = meaning === "result" && !tool.failed && agent.hookProtocol.tools.ask?.includes(tool.name);
   if (isAnswer) return { state: stored && { ...stored, prompted: true } };
@@ -96,10 +120,16 @@ function decide(signal: Signal, stored: RoleState | undefined, effects: Effects,
   const mayMatter = meaning === "call" && (stored || tool.skill || effects.reads.length > 0);
   if (words === undefined && !mayMatter) return { state: stored };
 
-  const crews = attempt(agent.id, () => installedCrews(project)) ?? [];
+  const crews = readCrews();
   const active = crews.find(({ crew }) => crew.name === stored?.crew);
   const state = stored && active?.installed.includes(stored.run.role) ? stored : undefined;
-  const context: GuardContext = { agent, cwd, project, crews: active ? [active, ...crews] : crews };
+  const context: GuardContext = {
+    agent,
+    cwd,
+    project,
+    crews: active ? [active, ...crews] : crews,
+    checker: new FactChecker(project, cwd),
+  };
   return words === undefined
     ? checkCall(context, state, tool.skill, effects)
     : { state: applyPrompt(context, state, words) };

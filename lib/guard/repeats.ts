@@ -48,7 +48,7 @@ export function remember(recent: readonly Seen[], seen: Seen): Seen[] {
 }
 
 /** A result repeats its call's tool and arguments, which serve where the agent gives no id. */
-function callKey({ subagent, tool }: Signal): string {
+export function callKey({ subagent, tool }: Signal): string {
   return fingerprint(JSON.stringify([subagent, tool.id ?? [tool.name, tool.input]]));
 }
 

@@ -5,7 +5,7 @@ import type { Agent } from "../agents/agent.ts";
 import { homeOf, skillFoldersOf } from "../agents/home.ts";
 import { isInside } from "../base/paths.ts";
 import type { InstalledCrew } from "../crew/installed.ts";
-import { realPath } from "./violation.ts";
+import { realPath } from "./repository.ts";
 
 export interface InstalledRole {
   name: string;

@@ -7,7 +7,7 @@ import { stateFolder } from "../base/state.ts";
 export const KEPT_DAYS = 14;
 export const PRIVATE_FILE = { mode: 0o600 } as const;
 
-const EXPIRING = ["log", "conversations", "locks", "faults"] as const;
+const EXPIRING = ["log", "conversations", "evidence", "locks", "faults"] as const;
 export const ACTIVITY_FOLDERS = [...EXPIRING, "fired"] as const;
 export type ActivityFolder = (typeof ACTIVITY_FOLDERS)[number];
 

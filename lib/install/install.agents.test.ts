@@ -12,12 +12,12 @@ test.each(drivenAgents())(
     const box = await Sandbox.with([agent]);
 
     await box.run(["crewloop", "install"]);
-    const { skills, results } = await box.ask(agent, [{ skill: "engineer" }]);
+    const { skills, results } = await box.ask(agent, [{ skill: "architect" }]);
     expect(crewAmong(skills)).toEqual(CREW);
     // Codex sends only names and paths.
     const described = skills.filter(({ description }) => description !== "");
     expect(crewAmong(described)).toEqual(agent === "codex" ? [] : CREW);
-    expect(results).toEqual([expect.stringContaining("# Engineer")]);
+    expect(results).toEqual([expect.stringContaining("# Architect")]);
 
     await box.run(["crewloop", "uninstall"]);
     expect(crewAmong(await box.skillsOf(agent))).toEqual([]);

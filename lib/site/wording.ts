@@ -1,5 +1,5 @@
-import { type Crew, powersOf, type Role } from "../crew/crew.ts";
-import { describePower } from "../crew/wording.ts";
+import { type Crew, evidenceFor, powersOf, type Role } from "../crew/crew.ts";
+import { describeEvidence, describePower } from "../crew/wording.ts";
 
 /** A role's powers, and the crew's other powers, in words that complete "It may …". */
 export function powersInWords(crew: Crew, role: Role): { may: string[]; mayNot: string[] } {
@@ -10,6 +10,8 @@ export function powersInWords(crew: Crew, role: Role): { may: string[]; mayNot: 
   };
 }
 
-export function factInWords({ facts }: Crew, name: string): string {
-  return `\`${name}\` ${Object.hasOwn(facts, name) ? facts[name] : ""}`;
+export function factInWords(crew: Crew, name: string): string {
+  const evidence = evidenceFor(crew, name);
+  const sentence = Object.hasOwn(crew.facts, name) ? crew.facts[name] : "";
+  return `\`${name}\` ${sentence}${evidence ? ` Evidence: ${describeEvidence(evidence)}.` : ""}`;
 }

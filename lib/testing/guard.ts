@@ -1,7 +1,7 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
-import type { FileTree } from "../base/file-tree.ts";
+import { type FileTree, writeTree } from "../base/file-tree.ts";
 import { packageRoot } from "../base/package.ts";
 import type { Crew } from "../crew/crew.ts";
 import { CREWS_FILE, formatCrews } from "../crew/installed.ts";
@@ -16,7 +16,7 @@ import { tempTree } from "./cli.ts";
 export const bundledCrew: Crew = loadCrew(join(packageRoot, "skills"));
 
 /** A repository, and a home in which a crew is installed. They stand in for the real ones until the test ends. */
-export function guardedProject(
+export function projectWithoutSpec(
   files: FileTree = {},
   crew: Crew = bundledCrew,
   installed: string[] = Object.keys(crew.roles),
@@ -31,6 +31,42 @@ export function guardedProject(
   return { home, project };
 }
 
+export const CHANGE = "specs/changes/001-fix";
+/** The files that let the engineer start. */
+export const SPEC: FileTree = {
+  [`${CHANGE}/tasks.md`]: "- [ ] Fix it\n",
+  [`${CHANGE}/.spec.yaml`]: "version: 1\n",
+};
+
+/** The same with a spec, so that work can start at the engineer. */
+export function guardedProject(
+  files: FileTree = {},
+  crew?: Crew,
+  installed?: string[],
+): { home: string; project: string } {
+  return projectWithoutSpec({ ...SPEC, ...files }, crew, installed);
+}
+
+/** A guarded project whose files are committed on `main`, and pushed to a remote on disk. */
+export function guardedRepository(
+  files: FileTree,
+  crew: Crew = bundledCrew,
+): { home: string; project: string } {
+  const { home, project } = projectWithoutSpec(files, crew);
+  writeTree(home, { ".gitconfig": "[user]\nname = Test\nemail = test@example.com\n[core]\neditor = true\n" });
+  vi.stubEnv("GIT_CONFIG_NOSYSTEM", "1");
+  shell(
+    project,
+    `git checkout -qb main && git add -A && git commit -qm Start && git init -q --bare --template= ~/remote.git && git remote add origin ~/remote.git && git push -qu origin main`,
+  );
+  return { home, project };
+}
+
+/** Runs a command that no hook sees, as the person would. */
+export function shell(cwd: string, command: string): string {
+  return execFileSync("bash", ["-c", command], { cwd, encoding: "utf8", stdio: "pipe" }).trim();
+}
+
 export function loggedEvents(): LoggedEvent[] {
   return [...readLog()].flatMap(({ events }) => events);
 }
@@ -41,9 +77,11 @@ let calls = 0;
 export class Chat {
   private readonly context: object;
   private readonly agent: string;
+  private readonly cwd: string;
 
   constructor(cwd: string, agent: string = "claude", extra: object = {}) {
     this.agent = agent;
+    this.cwd = cwd;
     this.context = { session_id: "chat", cwd, ...extra };
   }
 
@@ -55,9 +93,30 @@ export class Chat {
     this.send("UserPromptSubmit", { prompt });
   }
 
-  use(tool: string, input: object, response: unknown = ""): string | undefined {
+  use(tool: string, input: object, response: unknown = "", perform?: () => void): string | undefined {
     const call = { tool_name: tool, tool_input: input, tool_use_id: `call_${calls++}` };
-    return this.send("PreToolUse", call) ?? this.send("PostToolUse", { ...call, tool_response: response });
+    const refusal = this.send("PreToolUse", call);
+    if (refusal) return refusal;
+    perform?.();
+    return this.send("PostToolUse", { ...call, tool_response: response });
+  }
+
+  /** Like `run`, but a command that is allowed really runs. It may fail. */
+  exec(command: string): string | undefined {
+    return this.use("Bash", { command }, "", () => spawnSync("bash", ["-c", command], { cwd: this.cwd }));
+  }
+
+  /** Really writes the review's verdict, with a file tool. */
+  verdict(verdict: "pass" | "fail"): string | undefined {
+    const [path, content] = [`${CHANGE}/.spec.yaml`, `version: 1\nreview: ${verdict}\n`];
+    const write = (): void => void writeTree(this.cwd, { [path]: content });
+    if (this.agent === "claude") return this.use("Write", { file_path: path, content }, "", write);
+    return this.use(
+      "apply_patch",
+      { command: `*** Begin Patch\n*** Update File: ${path}\n+review: ${verdict}\n*** End Patch` },
+      "",
+      write,
+    );
   }
 
   run(command: string, output?: string): string | undefined {
@@ -71,13 +130,15 @@ export class Chat {
     });
   }
 
-  /** Loads each in turn, as far as the first refusal. */
+  /** Loads each in turn, as far as the first refusal. `pass` and `fail` write that verdict instead. */
   load(...skills: string[]): string | undefined {
     for (const skill of skills) {
       const refusal =
-        this.agent === "claude"
-          ? this.use("Skill", { skill })
-          : this.run(`sed -n '1,200p' ~/.agents/skills/${skill}/SKILL.md`);
+        skill === "pass" || skill === "fail"
+          ? this.verdict(skill)
+          : this.agent === "claude"
+            ? this.use("Skill", { skill })
+            : this.run(`sed -n '1,200p' ~/.agents/skills/${skill}/SKILL.md`);
       if (refusal) return refusal;
     }
     return undefined;

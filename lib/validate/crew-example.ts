@@ -25,10 +25,14 @@ export const KITCHEN = {
 } as const;
 
 /** A small valid crew, with some contracts replaced or added. Its SKILL.md files have up-to-date blocks. */
-export function kitchen(changes: Record<string, string> = {}): Record<string, string> {
+export function kitchen(
+  changes: Record<string, string> = {},
+  editCrewFile: (text: string) => string = String,
+): Record<string, string> {
   const texts = Object.entries({ ...KITCHEN, ...changes }).sort();
   const contracts = new Map(texts.map(([name, text]) => [name, parseYaml(text).data as Contract]));
-  const crew = compileCrew(parseYaml(CREW).data as CrewFile, contracts);
+  const crewFile = editCrewFile(CREW);
+  const crew = compileCrew(parseYaml(crewFile).data as CrewFile, contracts);
   const isSound = brokenRoleNames(crew).length === 0;
   const files = texts.flatMap(([name, text]) => [
     [`skills/${name}/contract.yaml`, text],
@@ -37,7 +41,7 @@ export function kitchen(changes: Record<string, string> = {}): Record<string, st
       skillText(name, isSound ? contractBlock(crew, crew.roles[name] as Role) : undefined),
     ],
   ]);
-  return Object.fromEntries([["references/crew.yaml", CREW], ...files]);
+  return Object.fromEntries([["references/crew.yaml", crewFile], ...files]);
 }
 
 /** The contract of a supporting role that returns to its caller. */

@@ -2,5 +2,8 @@ kind: core
 title: Hub
 phase: Discover
 outcomes:
-  change: { to: architect, when: Something in the repository must change }
+  change:
+    to: architect
+    when: Something in the repository must change or be committed
+    allTheWay: builds, reviews, commits, pushes and opens a pull request
   answered: { to: done, when: The request needs no change }

@@ -1,6 +1,7 @@
 kind: supporting
 title: DevOps specialist
 phase: Ship
+interactive: false
 invokedBy: [shipper]
 callWhen: CI, build or deployment must change for this to ship
 needs: [spec]

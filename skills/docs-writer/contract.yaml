@@ -1,5 +1,6 @@
 kind: supporting
 phase: Build
+interactive: false
 invokedBy: [engineer, crewloop-hub]
 callWhen: a README, doc or changelog needs work
 may: [docs]

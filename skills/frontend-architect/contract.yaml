@@ -1,5 +1,6 @@
 kind: supporting
 phase: Plan
+interactive: false
 invokedBy: [designer]
 callWhen: the UI needs new components or shared state
 needs: [spec]

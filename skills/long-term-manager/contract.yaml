@@ -1,6 +1,7 @@
 kind: supporting
 title: Long-term manager
 phase: Discover
+interactive: false
 invokedBy: [crewloop-hub]
 callWhen: the work spans many conversations
 may: [specs]

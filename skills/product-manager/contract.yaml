@@ -1,5 +1,6 @@
 kind: supporting
 phase: Discover
+interactive: false
 invokedBy: [crewloop-hub]
 callWhen: scope or priority is in doubt
 may: [specs]

@@ -1,5 +1,6 @@
 kind: supporting
 phase: Discover
+interactive: false
 invokedBy: [crewloop-hub]
 callWhen: a choice hangs on unknown facts
 may: [specs]

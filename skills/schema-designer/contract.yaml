@@ -1,5 +1,6 @@
 kind: supporting
 phase: Plan
+interactive: false
 invokedBy: [architect]
 callWhen: stored data or an API contract changes shape
 may: [specs]

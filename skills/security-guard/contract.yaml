@@ -1,5 +1,6 @@
 kind: supporting
 phase: Review
+interactive: false
 invokedBy: [reviewer]
 callWhen: the diff touches auth, untrusted input, secrets or dependencies
 may: [specs]

@@ -1,7 +1,7 @@
 kind: core
 phase: Ship
 needs: [spec, approval]
-may: [specs, version, git]
+may: [specs, version, branch, rebase, comment, git]
 outcomes:
   shipped: { to: done, when: The change is shipped }
   new-task: { to: crewloop-hub, when: The user has another task, voids: [spec, direction, approval], manual: true }

@@ -1,5 +1,6 @@
 kind: supporting
 phase: Build
+interactive: false
 invokedBy: [engineer]
 callWhen: the behaviour is risky or hard to test
 needs: [spec]

@@ -9,7 +9,7 @@ import { bundledCrew } from "../../testing/guard.ts";
 import { readScript } from "./script.ts";
 
 const usesGit = (script: string) =>
-  readScript(script, "/p").commands.some((words) => powerForCommand(bundledCrew, words));
+  readScript(script, "/p").commands.some(({ words }) => powerForCommand(bundledCrew, words));
 
 test.each([
   "cd x && git -C . commit",

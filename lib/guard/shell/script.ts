@@ -3,15 +3,24 @@ import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } 
 import { CrewLoopError } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { FILE_PROGRAMS } from "./files.ts";
+import { gitFolder, readGit, withFilesMarked } from "./git.ts";
 import { programOf, readArguments } from "./options.ts";
 import { isFolder, locate, matching } from "./paths.ts";
 import { assign, expand, type Scope, subshell, UNKNOWN } from "./words.ts";
 import { foundPaths, type Input, WRAPPERS } from "./wrappers.ts";
 
+export interface ShellCommand {
+  words: string[];
+  /** Where it works, if that is known. For git, this follows `-C`. */
+  folder?: string;
+  /** All that it does is to run commands that are listed after it. */
+  isWrapper: boolean;
+}
+
 /** What a tool call would do. Paths are absolute. */
 export interface Effects {
-  /** The words of each simple command. */
-  commands: string[][];
+  /** Each simple command, in the order in which they run. */
+  commands: ShellCommand[];
   reads: string[];
   writes: string[];
 }
@@ -30,6 +39,7 @@ class ScriptReader {
   readonly effects: Effects = { commands: [], reads: [], writes: [] };
   private steps = 0;
   private depth = 0;
+  private namesGitFolder = false;
 
   read(script: string, scope: Scope): void {
     if (script.length > LIMITS.fileBytes || ++this.depth > LIMITS.nesting) throw tooLarge();
@@ -102,19 +112,25 @@ class ScriptReader {
     return program === "cat" && args.length === 0 ? input : {};
   }
 
-  private run(words: string[], scope: Scope, input: Input): void {
+  private run(written: string[], scope: Scope, input: Input): void {
     this.count();
+    const words = withFilesMarked(written, scope.cwd);
     const [path, ...args] = words;
     if (path === undefined) return;
     const program = programOf(path);
-    this.effects.commands.push(words);
+    const git = readGit(words);
+    const wrapped = WRAPPERS.get(program)?.(args, input) ?? [];
+    this.namesGitFolder ||=
+      scope.variables.GIT_DIR !== undefined || words.some((word) => word.startsWith("GIT_DIR="));
+    const folder = git ? gitFolder(git, this.namesGitFolder ? undefined : scope.cwd) : scope.cwd;
+    this.effects.commands.push({ words, folder, isWrapper: wrapped.length > 0 });
     if (program === "cd" || program === "pushd" || program === "popd") {
       const [target = program === "cd" ? homedir() : "-"] = readArguments(args).operands;
       const next = target === "-" ? scope.variables.OLDPWD : locate(target, scope.cwd);
       assign(scope, "OLDPWD", scope.cwd ?? "");
       scope.cwd = next || undefined;
     }
-    for (const { run, folder } of WRAPPERS.get(program)?.(args, input) ?? []) {
+    for (const { run, folder } of wrapped) {
       const inner = program === "eval" || program === "builtin" ? scope : subshell(scope);
       if (folder) inner.cwd = locate(folder, scope.cwd);
       if (typeof run === "string") this.read(run.replaceAll(UNKNOWN, "$_"), inner);

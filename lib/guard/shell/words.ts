@@ -1,4 +1,5 @@
-import { homedir } from "node:os";
+import { homedir, tmpdir } from "node:os";
+import { join } from "node:path";
 import type { Word, WordPart } from "unbash";
 import { projectAround } from "../../base/locations.ts";
 
@@ -43,6 +44,7 @@ function textOf(part: WordPart, scope: Scope): string {
   if ("value" in part) return part.value;
   if (part.type === "DoubleQuoted") return part.parts.map((inner) => textOf(inner, scope)).join("");
   if (part.text === "$(git rev-parse --show-toplevel)") return scope.cwd ? projectAround(scope.cwd) : UNKNOWN;
+  if (/^\$\(mktemp(?: -[dqt]+)*(?: [\w.-]+)?\)$/.test(part.text)) return join(tmpdir(), "tmp.XXXXXXXXXX");
   const name = part.text === "$(pwd)" ? "PWD" : /^\$\{?(\w+)\}?$/.exec(part.text)?.[1];
   if (name === "PWD") return scope.cwd ?? UNKNOWN;
   return (name && scope.variables[name]) ?? (name === "HOME" ? homedir() : UNKNOWN);

@@ -13,6 +13,7 @@ const ODD_HOME = `it's "$HOME" \`id\` \\ %PATH% é!`;
 function installed(agent: string, ...flags: string[]): Machine {
   const machine = new Machine();
   machine.env.HOME = machine.path(ODD_HOME);
+  machine.write({ "project/specs/changes/001-fix/tasks.md": "" });
   mkdirSync(machine.path("bin"));
   symlinkSync(process.execPath, machine.path("bin/node"));
   machine.run("install --skill engineer --agent", agent, ...flags);

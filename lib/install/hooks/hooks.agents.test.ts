@@ -38,20 +38,50 @@ function storyOf(box: Sandbox): string[] {
   });
 }
 
-test.each(drivenAgents())("%s commits only after the reviewer and the shipper", async (agent) => {
-  const box = await Sandbox.with([agent]);
+const SPEC_FILE = "specs/changes/001-fix/.spec.yaml";
+const verdict = (value: string): ScriptedReply => ({ shell: `echo 'review: ${value}' > ${SPEC_FILE}` });
+const FORMAT: ScriptedReply = { shell: "node format.cjs" };
+
+/** A sandbox whose project has a spec, so that a run can start at the engineer. */
+async function boxWithSpec(...args: Parameters<typeof Sandbox.with>): Promise<Sandbox> {
+  const box = await Sandbox.with(...args);
+  writeTree(box.project, {
+    "specs/changes/001-fix/tasks.md": "",
+    "app.js": "",
+    "format.cjs": 'require("fs").appendFileSync("app.js", ";");',
+  });
+  return box;
+}
+
+test.each(drivenAgents())("%s commits only what the reviewer passed", async (agent) => {
+  const box = await boxWithSpec([agent]);
   await box.run(["crewloop", "install"]);
 
-  const script = [...EARLY_COMMIT, { skill: "reviewer" }, { skill: "shipper" }, commit("Reviewed")];
-  const { results, stdout } = await box.ask(agent, script);
+  const [reviewer, shipper] = [{ skill: "reviewer" }, { skill: "shipper" }];
+  const { results, stdout } = await box.ask(agent, [
+    ...EARLY_COMMIT,
+    ...[reviewer, verdict("fail"), shipper, commit("Failed")],
+    ...[
+      { write: "specs/changes/002-fix/.spec.yaml", content: "review: pass\n" },
+      shipper,
+      FORMAT,
+      commit("Formatted"),
+    ],
+    ...[reviewer, verdict("pass"), shipper, commit("Reviewed")],
+  ]);
 
   expect(results[0]).toContain("# Engineer");
   expect(results[1]).toMatch(REFUSAL);
+  expect(results[4]).toMatch(/refused to load `shipper`: `approval` is missing.*The last verdict/);
+  expect(results[5]).toMatch(/refused `git commit.*`reviewer` may not/);
+  expect(results[9]).toMatch(/refused `git commit`.*`app.js` changed after/);
   expect(await commitsIn(box)).toEqual(["Start", "Reviewed"]);
   // The agent has no complaint about the file.
   expect(stdout).not.toContain(agentById(agent).hookSettings.user);
   expect(storyOf(box)).toEqual(
-    ["prompt", "engineer", "refused", "reviewer", "shipper", "commit"].map((step) => `${agent} ${step}`),
+    "prompt engineer refused reviewer refused shipper refused reviewer shipper commit"
+      .split(" ")
+      .map((step) => `${agent} ${step}`),
   );
   expect(logOf(box).findLast(({ type }) => type === "result")).toMatchObject({
     failed: false,
@@ -65,10 +95,43 @@ test.each(drivenAgents())("%s commits only after the reviewer and the shipper", 
   expect(problems.map(({ check }) => check)).toEqual(["diamondblock"]);
 });
 
+test.runIf(drivenAgents().includes("claude"))(
+  "Claude Code commits after a subagent's review, unless that failed",
+  async () => {
+    const box = await boxWithSpec(["claude"]);
+    await box.run(["crewloop", "install"]);
+    const review = (value: string): ScriptedReply[] => [
+      {
+        tool: "Agent",
+        input: {
+          description: "Review",
+          prompt: `Subagent says ${value}`,
+          subagent_type: "general-purpose",
+          run_in_background: false,
+        },
+      },
+      { skill: "shipper" },
+      commit(value),
+    ];
+
+    const { results } = await box.ask("claude", ({ prompt }) => {
+      const value = /Subagent says (\w+)/.exec(prompt)?.[1];
+      return value
+        ? [{ skill: "reviewer" }, verdict(value)]
+        : [{ skill: "engineer" }, ...review("fail"), ...review("pass")];
+    });
+
+    expect(results[2]).toContain("The last verdict");
+    expect(await commitsIn(box)).toEqual(["Start", "pass"]);
+    const reviews = logOf(box).filter(({ type, role }) => type === "role" && role === "reviewer");
+    expect(reviews.map(({ subagent }) => subagent)).toEqual([expect.any(String), expect.any(String)]);
+  },
+);
+
 test.each(drivenAgents())(
   "%s is guarded once, with hooks in both scopes and its homes moved",
   async (agent) => {
-    const box = await Sandbox.with([agent], { movedHomes: true });
+    const box = await boxWithSpec([agent], { movedHomes: true });
     box.env.CREWLOOP_HOME = join(box.home, `it's "$HOME" \${PATH}`);
     await box.run(["crewloop", "install"]);
     await box.run(["crewloop", "install", "--project"]);
@@ -81,7 +144,7 @@ test.each(drivenAgents())(
 );
 
 test.each(drivenAgents())("%s is guarded with XDG_CONFIG_HOME set", async (agent) => {
-  const box = await Sandbox.with([agent], { movedConfig: true });
+  const box = await boxWithSpec([agent], { movedConfig: true });
   await box.run(["crewloop", "install"]);
   expect((await box.ask(agent, EARLY_COMMIT)).results[1]).toMatch(REFUSAL);
 });
@@ -114,7 +177,7 @@ test.runIf(chosenAgents().includes("amp"))(
 test.each(withProjectHooks)(
   "a project's hooks guard %s, and let a colleague without CrewLoop work",
   async (agent) => {
-    const box = await Sandbox.with([agent]);
+    const box = await boxWithSpec([agent]);
     await box.run(["crewloop", "install", "--project"]);
     expect((await box.ask(agent, EARLY_COMMIT)).results[1]).toMatch(REFUSAL);
 
@@ -149,7 +212,7 @@ test.runIf(hasCopilot).each([
   ["beside its own", "claude,copilot"],
   ["alone", "claude"],
 ])("Copilot runs Claude Code's project hooks %s, and each event is logged once", async (_, agents) => {
-  const box = await Sandbox.with(["copilot"]);
+  const box = await boxWithSpec(["copilot"]);
   await box.run(["crewloop", "install", "--project", "--agent", agents]);
 
   const { results } = await box.ask("copilot", EARLY_COMMIT);
@@ -163,7 +226,7 @@ test.runIf(hasCopilot).each([
 test.runIf(hasCopilot)(
   "Copilot, which denies a call whose hook fails, works where there is no Node",
   async () => {
-    const box = await Sandbox.with(["copilot"]);
+    const box = await boxWithSpec(["copilot"]);
     await box.run(["crewloop", "install", "--project", "--agent", "claude,copilot"]);
     rmSync(join(box.env.PATH as string, "node"));
 

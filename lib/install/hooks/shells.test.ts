@@ -57,6 +57,7 @@ const install = (machine: Machine, id: string, scope: string) =>
 
 function installed(id: string, scope: string): Machine {
   const machine = new Machine();
+  machine.write({ "project/specs/changes/001-fix/tasks.md": "" });
   mkdirSync(machine.path("bin"));
   symlinkSync(process.execPath, machine.path("bin/node"));
   expect(install(machine, id, scope).status).toBe(0);

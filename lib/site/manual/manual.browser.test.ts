@@ -112,12 +112,15 @@ test("the walk-through follows the contracts", async () => {
   const state = async () => ({
     lit: await page.locator("svg .is-active").getAttribute("data-node"),
     facts: (await page.locator(".cl-facts .cl-yes code").allTextContents()).sort(),
-    mayUseGit: await page.locator(".cl-yes", { hasText: "git history" }).isVisible(),
+    mayUseGit: await page.locator(".cl-yes", { hasText: "commit, push" }).isVisible(),
   });
   await choose("change", "specified", "built", "pass");
   await expect
     .poll(state)
     .toEqual({ lit: "shipper", facts: ["approval", "direction", "spec"], mayUseGit: true });
+  expect(await page.locator(".cl-facts").textContent()).toContain(
+    "Evidence: review: pass in specs/changes/*/.spec.yaml",
+  );
   await choose("Call DevOps");
   await expect
     .poll(state)
