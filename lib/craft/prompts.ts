@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { list } from "../base/words.ts";
-import type { Role } from "../crew/crew.ts";
+import { calleesGiving, helpersOf } from "../crew/calls.ts";
+import type { Outcome, Role } from "../crew/crew.ts";
 import { describePower } from "../crew/wording.ts";
 import { isSecretFile } from "../secrets/files.ts";
 import { maskCode, maskNotes } from "../secrets/literals.ts";
@@ -61,6 +62,15 @@ function instructions(route: Route, role: Role): string {
     : body;
 }
 
+/** The supporting roles whose part must be done before an outcome. */
+function requirements({ crew }: Route, role: Role, { needs = [] }: Outcome): string {
+  const sentences = needs.map((fact) => {
+    const helpers = calleesGiving(crew, role, fact).map(({ name }) => name);
+    return ` First do the part of ${list(helpers, "or")}, until this is true: ${crew.facts[fact]}`;
+  });
+  return sentences.join("");
+}
+
 /** Who the agent is, then what it is to work on, then how to finish. */
 export function rolePrompt(
   route: Route,
@@ -80,14 +90,17 @@ export function rolePrompt(
     gates.length > 0 &&
       `The runner accepts work only when these succeed:\n${quoted(maskNotes(gates.join("\n")))}`,
   ];
-  const helpers = role.calls.map((name): Section => {
-    const helper = route.role(name);
+  const helpers = helpersOf(route.crew, role).map((helper): Section => {
     const when = helper.callWhen ? ` when ${helper.callWhen}` : " if it helps";
-    return [`Supporting role: ${name}`, `Do this part yourself${when}.\n\n${instructions(route, helper)}`];
+    const first = helper.outcomes.map((outcome) => requirements(route, helper, outcome));
+    return [
+      `Supporting role: ${helper.name}`,
+      `Do this part yourself${when}.${[...new Set(first)].join("")}\n\n${instructions(route, helper)}`,
+    ];
   });
   const outcomes = route.offered(role).map((outcome) => {
     const effect = route.leaves(outcome) ? " This stops the work until a person has read your notes." : "";
-    return `\`${outcome.name}\`: ${outcome.when}.${effect}`;
+    return `\`${outcome.name}\`: ${outcome.when}.${requirements(route, role, outcome)}${effect}`;
   });
   return compose(
     [`Your role: ${role.name}`, instructions(route, role)],

@@ -4,12 +4,14 @@ import { CrewLoopError } from "../base/errors.ts";
 import { packageRoot } from "../base/package.ts";
 import { relativePosix } from "../base/paths.ts";
 import { list } from "../base/words.ts";
+import { helpersOf } from "../crew/calls.ts";
 import { type Crew, DONE, findRole, type Outcome, type Role } from "../crew/crew.ts";
 import { type CrewSource, crewsOf, requireCrew } from "../crew/load.ts";
 import { certainFacts } from "../crew/needs.ts";
 import { powerForPath } from "../crew/powers.ts";
+import { withRequiredCalls } from "../crew/required-calls.ts";
 import { explore } from "../crew/states.ts";
-import { enter, type Run } from "../crew/step.ts";
+import { enter, type Run, type Step, step } from "../crew/step.ts";
 import { loadCollection } from "../skill/collection.ts";
 import { CREW_FILE } from "../skill/discover.ts";
 import type { Skill } from "../skill/skill.ts";
@@ -68,6 +70,12 @@ export class Route {
         "Name three different roles, and give the reviewer a way to the shipper that is not `manual`.",
       );
     }
+    if (this.ship.outcomes.some(({ to, needs }) => to === DONE && needs?.length)) {
+      throw new CrewLoopError(
+        `\`${this.ship.name}\` has required calls, but the loop makes the commit itself and would skip them.`,
+        `Require them on an outcome of \`${this.review.name}\` instead, or make them core roles.`,
+      );
+    }
   }
 
   role(name: string): Role {
@@ -83,6 +91,17 @@ export class Route {
     return role.outcomes.filter(({ manual }) => !manual);
   }
 
+  /** Takes an outcome. The agent made the calls that it requires inside its own step. */
+  take(start: Run, { name }: Outcome): Step {
+    let last: Step = { run: start, unmet: [] };
+    for (const move of withRequiredCalls(this.crew, start, [{ kind: "outcome", name }])) {
+      const next = step(this.crew, last.run, move);
+      last = { ...next, unmet: [...(next.blockedBy ?? []), ...next.unmet] };
+      if (last.unmet.length > 0) break;
+    }
+    return last;
+  }
+
   leadsOn({ to }: Outcome): boolean {
     return this.#onward.has(to);
   }
@@ -94,7 +113,7 @@ export class Route {
 
   /** Supporting roles work inside their caller's step, so their powers count as its own. */
   powersWithin(role: Role): Set<string> {
-    return new Set([role, ...role.calls.map((name) => this.role(name))].flatMap(({ may }) => may));
+    return new Set([role, ...helpersOf(this.crew, role)].flatMap(({ may }) => may));
   }
 
   /** What a role's diff touches without the power to, if anything. No role may touch the runner's own files. */

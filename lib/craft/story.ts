@@ -2,7 +2,7 @@ import { isCrewLoopError } from "../base/errors.ts";
 import { count, list } from "../base/words.ts";
 import type { Outcome, Role } from "../crew/crew.ts";
 import { powerForPath } from "../crew/powers.ts";
-import { enter, step } from "../crew/step.ts";
+import { enter } from "../crew/step.ts";
 import { readVerdict } from "./answer.ts";
 import { commitMessage } from "./branch.ts";
 import { Halt } from "./budget.ts";
@@ -227,10 +227,7 @@ export class StoryWalk {
 
   #take(role: Role, outcome: Outcome, notes: string): void {
     const { route } = this.#feature;
-    const { run, unmet, needsPerson } = step(route.crew, this.#work.run, {
-      kind: "outcome",
-      name: outcome.name,
-    });
+    const { run, unmet, needsPerson } = route.take(this.#work.run, outcome);
     const said = `${role.name} chose \`${outcome.name}\``;
     const stop = (reason: string): Stop => new Stop(`${said}, ${reason}.${notes && `\n${notes}`}`);
     if (route.leaves(outcome)) throw stop(`which leads to ${outcome.to} and so needs a person`);

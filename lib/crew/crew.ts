@@ -12,6 +12,8 @@ export interface Outcome {
   /** A core role, `invoker` or `done`. */
   to: string;
   when: string;
+  /** The outcome is closed until these facts are true. */
+  needs?: string[];
   gives: string[];
   voids: string[];
   limit?: number;
@@ -22,7 +24,7 @@ export interface Outcome {
 
 export interface Role {
   name: string;
-  kind: "core" | "supporting";
+  kind: Contract["kind"];
   title: string;
   phase?: string;
   interactive: boolean;
@@ -53,6 +55,8 @@ export interface Crew {
   name: string;
   description?: string;
   entry: string[];
+  /** `false` for a crew with no menus and no AFK mode. */
+  interactive?: boolean;
   afk?: CrewFile["afk"];
   /** Each fact as a sentence. */
   facts: Record<string, string>;
@@ -65,12 +69,14 @@ export interface Crew {
 }
 
 export function compileCrew(file: CrewFile, contracts: ReadonlyMap<string, Contract>): Crew {
-  const roles = new Map([...contracts].map(([name, contract]) => [name, compileRole(name, contract)]));
+  const { name, description, entry, interactive, afk, powers = {}, craft } = file;
+  const roles = new Map(
+    [...contracts].map(([name, contract]) => [name, compileRole(name, contract, interactive)]),
+  );
   for (const role of roles.values()) {
-    if (role.kind === "core") continue;
+    if (role.kind !== "supporting") continue;
     for (const caller of new Set(role.invokedBy)) roles.get(caller)?.calls.push(role.name);
   }
-  const { name, description, entry, afk, powers = {}, craft } = file;
   const facts = Object.entries(file.facts ?? {}).map(
     ([name, fact]) => [name, typeof fact === "string" ? { description: fact } : fact] as const,
   );
@@ -79,6 +85,7 @@ export function compileCrew(file: CrewFile, contracts: ReadonlyMap<string, Contr
     name,
     description,
     entry,
+    interactive,
     afk,
     facts: Object.fromEntries(facts.map(([name, { description }]) => [name, description])),
     evidence: evidence.length > 0 ? Object.fromEntries(evidence) : undefined,
@@ -95,12 +102,12 @@ export function compileCrew(file: CrewFile, contracts: ReadonlyMap<string, Contr
   };
 }
 
-function compileRole(name: string, contract: Contract): Role {
+function compileRole(name: string, contract: Contract, isCrewInteractive: boolean = true): Role {
   const {
     kind,
     title = titleOf(name),
     phase,
-    interactive = true,
+    interactive = isCrewInteractive,
     needs = [],
     may = [],
     invokedBy = [],
@@ -108,10 +115,11 @@ function compileRole(name: string, contract: Contract): Role {
     standalone,
   } = contract;
   const outcomes = Object.entries(contract.outcomes).map(
-    ([name, { to, when, gives = [], voids = [], limit, manual = false, allTheWay }]) => ({
+    ([name, { to, when, needs, gives = [], voids = [], limit, manual = false, allTheWay }]) => ({
       name,
       to,
       when,
+      needs,
       gives,
       voids,
       limit,

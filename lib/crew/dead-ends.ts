@@ -1,5 +1,5 @@
 import { DONE } from "./crew.ts";
-import { type Edge, type State, shortestRunTo } from "./states.ts";
+import type { Edge, State } from "./states.ts";
 
 export interface DeadEnd {
   role: string;
@@ -15,14 +15,21 @@ export function deadEnds(states: readonly State[]): DeadEnd[] {
   for (const state of canFinish) for (const { from } of state.into) canFinish.add(from);
 
   const byRole = new Map<string, DeadEnd>();
-  for (const state of states.filter((state) => state.index === 0 || canFinish.has(state))) {
+  const arrivals = new Map<State, Edge | undefined>([[states[0] as State, undefined]]);
+  for (const state of arrivals.keys()) {
     for (const edge of state.out) {
       const { role } = edge.to;
-      if (canFinish.has(edge.to) || byRole.has(role)) continue;
-      const behind = new Set([edge.to]);
-      for (const { out } of behind) for (const { to } of out) behind.add(to);
-      const trapped = [...new Set([...behind].map((state) => state.role))];
-      byRole.set(role, { role, run: [...shortestRunTo(state), edge], trapped });
+      // A role that can return is as well off as its caller.
+      if (canFinish.has(edge.to) || edge.returns.length > 0) {
+        if (!arrivals.has(edge.to)) arrivals.set(edge.to, edge);
+      } else if (!byRole.has(role)) {
+        const run: Edge[] = [];
+        for (let last: Edge | undefined = edge; last; last = arrivals.get(last.from)) run.push(last);
+        const behind = new Set([edge.to]);
+        for (const { out } of behind) for (const { to } of out) behind.add(to);
+        const trapped = [...new Set([...behind].map((state) => state.role))];
+        byRole.set(role, { role, run: run.reverse(), trapped });
+      }
     }
   }
   return [...byRole.values()];

@@ -4,6 +4,7 @@ import type { Collection } from "../skill/collection.ts";
 import { uniqueIds } from "../skill/ids.ts";
 import { mentionGraph } from "../skill/mentions.ts";
 import type { Skill } from "../skill/skill.ts";
+import { requiredCallees } from "./calls.ts";
 import { type Crew, DONE, INVOKER, type Outcome, type Role } from "./crew.ts";
 import { crewsOf, requireCrew } from "./load.ts";
 import { inFlowOrder } from "./wording.ts";
@@ -11,7 +12,7 @@ import { inFlowOrder } from "./wording.ts";
 export interface GraphNode {
   id: string;
   label: string;
-  /** `skill` is a skill with no contract. */
+  /** `skill` is a skill with no contract, or one that is always loaded. */
   kind: "core" | "supporting" | "done" | "skill";
   entry?: true;
 }
@@ -21,13 +22,18 @@ export interface GraphEdge {
   to: string;
   /**
    * `main`: a hand-off between core roles with no bound. `back`: one with a limit or for a person to choose.
-   * `handoff`: from a supporting role to a core role or `done`. `return`: to a caller.
+   * `handoff`: from a supporting role to a core role or `done`, or from an `always` skill to an entry.
+   * `return`: to a caller.
    */
   kind: "main" | "back" | "handoff" | "call" | "return" | "mention";
   outcome?: string;
   when?: string;
   limit?: number;
   manual?: true;
+  /** What must be true before the outcome can be taken. */
+  needs?: string[];
+  /** A call without which one of the caller's outcomes stays closed. */
+  required?: true;
 }
 
 /** Nodes and labelled edges, with no renderer attached. */
@@ -44,23 +50,39 @@ export function flowGraph(crew: Crew): Graph {
     ({ name, title, kind }): GraphNode => ({
       id: name,
       label: title,
-      kind,
+      kind: kind === "always" ? "skill" : kind,
       ...(crew.entry.includes(name) && { entry: true }),
     }),
   );
   const edges = roles.flatMap((role) => [
     ...role.outcomes.flatMap((outcome) => outcomeEdges(role, outcome)),
-    ...role.calls.map((to): GraphEdge => ({ from: role.name, to, kind: "call" })),
+    ...callEdges(crew, role),
   ]);
   if (edges.some(({ to }) => to === DONE)) nodes.push({ id: DONE, label: "Done", kind: "done" });
   return { nodes, edges };
 }
 
-function outcomeEdges(role: Role, { name, to, when, limit, manual }: Outcome): GraphEdge[] {
-  const details = { outcome: name, when, ...(limit && { limit }), ...(manual && { manual }) };
+function callEdges(crew: Crew, role: Role): GraphEdge[] {
+  const required = requiredCallees(crew, role);
+  return role.calls.map((to) => ({
+    from: role.name,
+    to,
+    kind: "call",
+    ...(required.includes(to) && { required: true }),
+  }));
+}
+
+function outcomeEdges(role: Role, { name, to, when, limit, manual, needs }: Outcome): GraphEdge[] {
+  const details = {
+    outcome: name,
+    when,
+    ...(limit && { limit }),
+    ...(manual && { manual }),
+    ...(needs?.length && { needs }),
+  };
   if (to === INVOKER)
     return role.invokedBy.map((caller) => ({ from: role.name, to: caller, kind: "return", ...details }));
-  const kind = role.kind === "supporting" ? "handoff" : limit || manual ? "back" : "main";
+  const kind = role.kind !== "core" ? "handoff" : limit || manual ? "back" : "main";
   return [{ from: role.name, to, kind, ...details }];
 }
 

@@ -1,4 +1,5 @@
 import { code, list } from "../base/words.ts";
+import { calleesGiving } from "./calls.ts";
 import { type Crew, DONE, evidenceFor, INVOKER, type Outcome, type Role, routerOf } from "./crew.ts";
 import {
   describeBound,
@@ -13,27 +14,37 @@ import {
 
 /** The part of a role's SKILL.md that tells the agent its contract. Every word costs context, on every use of the role. */
 export function handoffText(crew: Crew, role: Role): string {
+  if (role.kind === "always") return `## Contract\n\n${entries(role)}`;
   const isRouter = role.name === routerOf(crew);
   return [
     "## Contract",
     needs(crew, role),
     ...powers(crew, role),
     calls(crew, role),
+    ...role.outcomes.map((outcome) => requiredCalls(crew, role, outcome)),
     isRouter && standalones(crew),
     evidence(crew, role),
     ending(crew, role),
-    isRouter ? routing(crew) : afk(crew),
+    crew.interactive !== false && (isRouter ? routing(crew) : afk(crew)),
   ]
     .filter(Boolean)
     .join("\n\n");
 }
 
+function entries({ outcomes }: Role): string {
+  const intro = "This skill does not change what you may do.";
+  const rows = outcomes.map(({ to, when }) => [when, to === DONE ? "nothing" : code(to)]);
+  if (rows.length === 0) return intro;
+  return `${intro} **To start a task,** load the skill that fits.\n\n${markdownTable(["When", "Load"], rows)}`;
+}
+
+function sentenceFor({ facts }: Crew, fact: string): string {
+  return oneLine(Object.hasOwn(facts, fact) ? `${facts[fact]}` : fact).replace(/[^.!?。]$/, "$&.");
+}
+
 function needs(crew: Crew, role: Role): string | undefined {
-  const { facts } = crew;
   if (role.needs.length === 0) return undefined;
-  const sentences = role.needs.map((fact) =>
-    oneLine(Object.hasOwn(facts, fact) ? `${facts[fact]}` : fact).replace(/[^.!?。]$/, "$&."),
-  );
+  const sentences = role.needs.map((fact) => sentenceFor(crew, fact));
   const files = role.needs.flatMap((fact) => evidenceFor(crew, fact) ?? []).map(describeEvidence);
   const shown = files.length > 0 ? ` Evidence: ${files.join("; ")}.` : "";
   const unless = role.standalone ? `, unless ${oneLine(role.standalone)}` : "";
@@ -78,10 +89,20 @@ function calls(crew: Crew, role: Role): string | undefined {
   return `**You may call** these skills, by loading them. Do so when:\n\n${items.join("\n")}`;
 }
 
+function requiredCalls(crew: Crew, role: Role, { name, needs }: Outcome): string | undefined {
+  if (!needs?.length) return undefined;
+  const items = needs.map((fact) => {
+    const callees = calleesGiving(crew, role, fact).map(({ name }) => code(name));
+    return `- ${list(callees, "or") || "no skill"}: ${sentenceFor(crew, fact)}`;
+  });
+  return `**You must call** these before ${code(name)}, until all of this is true:\n\n${items.join("\n")}`;
+}
+
 function ending(crew: Crew, role: Role): string {
   const row = (outcome: Outcome, allTheWay?: string): string[] => {
     const bound = describeBound(outcome);
-    const next = action(role, outcome) + (bound ? ` (${bound}${outcome.manual ? "" : ", then ask"})` : "");
+    const next =
+      action(crew, role, outcome) + (bound ? ` (${bound}${outcome.manual ? "" : ", then ask"})` : "");
     return allTheWay
       ? [
           code(outcome.name),
@@ -95,7 +116,8 @@ function ending(crew: Crew, role: Role): string {
       ["Outcome", "When", "Next"],
       role.outcomes.map((outcome) => row(outcome)),
     );
-    return `**To finish,** name the outcome that holds and hand off at once, with no menu.\n\n${table}`;
+    const noMenu = crew.interactive === false ? "" : ", with no menu";
+    return `**To finish,** name the outcome that holds and hand off at once${noMenu}.\n\n${table}`;
   }
   const options = menuOf(crew, role).map(({ label, outcome, allTheWay }, index) => [
     `${index + 1}. ${label}`,
@@ -105,10 +127,12 @@ function ending(crew: Crew, role: Role): string {
   return `**To finish,** name the outcome that holds, show these options as a menu with its option recommended, and wait, unless the user has already chosen or the text above says not to.\n\n${table}`;
 }
 
-function action({ invokedBy }: Role, { to }: Outcome): string {
+function action({ entry }: Crew, { name, invokedBy }: Role, { to }: Outcome): string {
   if (to === DONE) return "stop";
   if (to !== INVOKER) return `load ${code(to)}`;
-  return `resume as ${list(invokedBy.map(code), "or")}${invokedBy.length > 1 ? ", whichever called" : ""}`;
+  const resume = `resume as ${list(invokedBy.map(code), "or")}${invokedBy.length > 1 ? ", whichever called" : ""}`;
+  if (!entry.includes(name)) return resume;
+  return invokedBy.length > 0 ? `${resume}; if you were not called, stop` : "stop";
 }
 
 function afk(crew: Crew): string {
@@ -123,7 +147,7 @@ const BLOCKED =
 function routing(crew: Crew): string {
   if (crew.afk === "direct")
     return `${afk(crew)} Every role then follows its own table, without loading this skill again. ${BLOCKED}`;
-  const others = inFlowOrder(crew).filter(({ name }) => name !== routerOf(crew));
+  const others = inFlowOrder(crew).filter(({ name, kind }) => name !== routerOf(crew) && kind !== "always");
   const onlyReturns = ({ outcomes }: Role): boolean =>
     outcomes.every(({ to, limit }) => to === INVOKER && !limit);
   const route = (outcome: Outcome): string =>

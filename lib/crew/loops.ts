@@ -1,4 +1,4 @@
-import { type Edge, isReturn, type State, shortestRunTo } from "./states.ts";
+import { type Edge, type State, shortestRunTo } from "./states.ts";
 
 export interface Loop {
   /** A shortest run to the cycle. */
@@ -12,9 +12,7 @@ const MAX_LOOPS = 10;
 /** Cycles with no `limit` or `manual`, shortest first. Each is still there once the last edge of those before it has a limit. */
 export function unboundedLoops(states: readonly State[]): Loop[] {
   const edges = states.flatMap(({ out }) => out);
-  let free = new Set(
-    edges.filter((edge) => !isReturn(edge) && !edge.outcome?.limit && !edge.outcome?.manual),
-  );
+  let free = new Set(edges.filter((edge) => !edge.outcome?.limit && !edge.outcome?.manual));
   const loops: Loop[] = [];
   while (loops.length < MAX_LOOPS) {
     free = withoutAcyclicStart(states, free);
@@ -22,7 +20,7 @@ export function unboundedLoops(states: readonly State[]): Loop[] {
     if (!loop) break;
     loops.push(loop);
     const last = loop.cycle.at(-1) as Edge;
-    // One outcome of a supporting role is an edge for each of its callers.
+    // A role that is both an entry and called has each outcome twice.
     for (const edge of free)
       if (edge === last || (edge.outcome && edge.outcome === last.outcome)) free.delete(edge);
   }

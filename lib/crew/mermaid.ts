@@ -31,7 +31,7 @@ export function toMermaid({ nodes, edges }: Graph): string {
       ({ id, label, kind }) => `${ids.get(id)}${SHAPES[kind][0]}${quote(label)}${SHAPES[kind][1]}`,
     ),
     ...edges.flatMap((edge) => {
-      const [arrow, label] = [ARROWS[edge.kind], edgeLabel(edge)];
+      const [arrow, label] = [ARROWS[edge.kind], edge.required ? "required" : edgeLabel(edge)];
       return arrow ? `${ids.get(edge.from)} ${arrow}${label && `|${quote(label)}|`} ${ids.get(edge.to)}` : [];
     }),
   ];

@@ -1,3 +1,4 @@
+import { calleesFirst } from "./calls.ts";
 import type { Crew } from "./crew.ts";
 import { type Edge, runAt, type State } from "./states.ts";
 import { step } from "./step.ts";
@@ -5,7 +6,7 @@ import { step } from "./step.ts";
 export interface UnmetNeed {
   role: string;
   fact: string;
-  /** A shortest run that enters the role without the fact. */
+  /** A shortest run that enters the role without the fact, less the calls that its outcomes require. */
   run: Edge[];
 }
 
@@ -20,56 +21,114 @@ interface Effect {
   unmetWithout: readonly string[];
   /** Unmet on entry even if held before, because the outcome voids them. */
   unmetWith: readonly string[];
+  returns: Effect[];
 }
 
-/** The effects of the edges out of each state. */
-function effectsOf(crew: Crew, states: readonly State[]): Effect[][] {
-  const voidable = crew.powers.flatMap(({ voids }) => voids);
-  return states.map((state) =>
-    state.out.map((edge) => {
-      const all = [...voidable, ...(edge.outcome?.voids ?? [])];
-      const bare = step(crew, runAt(state, []), edge.move);
-      const full = all.length > 0 ? step(crew, runAt(state, all), edge.move) : bare;
-      return {
-        edge,
-        gives: bare.run.facts,
-        drops: all.filter((fact) => !full.run.facts.includes(fact)),
-        unmetWithout: bare.unmet,
-        unmetWith: full.unmet.filter((fact) => all.includes(fact)),
-      };
-    }),
-  );
+interface Effects {
+  /** The effects of the edges out of each state. */
+  out: Effect[][];
+  /** The called roles that make calls of their own, innermost first. */
+  nested: State[];
 }
+
+function effectsOf(crew: Crew, states: readonly State[]): Effects {
+  const voidable = crew.powers.flatMap(({ voids }) => voids);
+  const effectOf = (edge: Edge, caller?: string): Effect => {
+    // A run can always meet an outcome's own needs first: see required-calls.ts.
+    const { needs = [], voids = [] } = edge.outcome ?? {};
+    const all = [...voidable, ...voids];
+    const bare = step(crew, runAt(edge.from, needs, caller), edge.move);
+    const full = all.length > 0 ? step(crew, runAt(edge.from, all, caller), edge.move) : bare;
+    return {
+      edge,
+      gives: bare.run.facts,
+      drops: all.filter((fact) => !full.run.facts.includes(fact)),
+      unmetWithout: bare.unmet,
+      unmetWith: full.unmet.filter((fact) => all.includes(fact)),
+      returns: edge.returns.map((back) => effectOf(back, edge.from.role)),
+    };
+  };
+  const called = new Map(states.filter(({ isCalled }) => isCalled).map((state) => [state.role, state]));
+  return {
+    out: states.map(({ out }) => out.map((edge) => effectOf(edge))),
+    nested: calleesFirst(crew).flatMap(({ name, calls }) => (calls.length > 0 && called.get(name)) || []),
+  };
+}
+
+/** A run, as its last few edges and the run before them. */
+interface Path {
+  before: Path | undefined;
+  edges: readonly Edge[];
+  length: number;
+}
+
+/** One way onward from a state: `lead`, then `last`, before which the fact is `held` or not. */
+type Visitor = (lead: readonly Edge[], last: Effect, held: boolean) => void;
+
+const NO_EDGES: readonly Edge[] = [];
 
 /**
- * Searches, breadth first, the pairs of a state and whether `fact` holds there: twice the states, never sets of facts.
- * A pair is numbered `2 * state + held`. Gives the pairs that were reached.
+ * Searches, shortest first, the pairs of a state and whether `fact` holds there: twice the states, never sets of facts
+ * or chains of callers. A pair is numbered `2 * state + held`. Gives a shortest run to each pair that matters.
  */
 function search(
-  effects: Effect[][],
+  { out, nested }: Effects,
   fact: string,
-  onUnmet?: (edge: Edge, runUpTo: () => Edge[]) => void,
-): number[] {
-  const arrivals = new Array<Edge | undefined>(effects.length * 2);
-  const parents = new Int32Array(effects.length * 2);
-  const runUpTo = (pair: number): Edge[] => {
-    const edges: Edge[] = [];
-    for (let at = pair; at !== 0; at = parents[at] as number) edges.push(arrivals[at] as Edge);
-    return edges.reverse();
+  onUnmet?: (role: string, path: Path) => void,
+): (Path | undefined)[] {
+  const holdsAfter = ({ gives, drops }: Effect, held: boolean): boolean =>
+    held ? !drops.includes(fact) : gives.includes(fact);
+
+  // A call counts as one way onward, up to its return. Calls made inside it matter only if they lose the fact.
+  const losses = new Map<State, Edge[]>();
+  const visitReturns = (call: Effect, held: boolean, visit: Visitor): void => {
+    const loss = losses.get(call.edge.to);
+    for (const back of call.returns) {
+      visit([call.edge], back, holdsAfter(call, held));
+      if (loss) visit([call.edge, ...loss], back, false);
+    }
   };
-  const queue = [0];
-  for (const pair of queue) {
-    const held = pair % 2 === 1;
-    for (const { edge, gives, drops, unmetWith, unmetWithout } of effects[pair >> 1] as Effect[]) {
-      if (onUnmet && (held ? unmetWith : unmetWithout).includes(fact)) onUnmet(edge, () => runUpTo(pair));
-      const next = edge.to.index * 2 + Number(held ? !drops.includes(fact) : gives.includes(fact));
-      if (arrivals[next]) continue;
-      arrivals[next] = edge;
-      parents[next] = pair;
-      queue.push(next);
+  for (const state of nested) {
+    for (const call of out[state.index] as Effect[]) {
+      visitReturns(call, true, (lead, last, held) => {
+        const isShorter = lead.length + 1 < (losses.get(state)?.length ?? Infinity);
+        if (isShorter && !holdsAfter(last, held)) losses.set(state, [...lead, last.edge]);
+      });
     }
   }
-  return queue;
+
+  const paths = new Array<Path | undefined>(out.length * 2);
+  let before: Path = { before: undefined, edges: NO_EDGES, length: 0 };
+  paths[0] = before;
+  const byLength: (number[] | undefined)[] = [[0]];
+  const visit: Visitor = (lead, last, held) => {
+    const { edge } = last;
+    const length = before.length + lead.length + 1;
+    if (onUnmet && (held ? last.unmetWith : last.unmetWithout).includes(fact))
+      onUnmet(edge.to.role, { before, edges: [...lead, edge], length });
+    const pair = edge.to.index * 2 + Number(holdsAfter(last, held));
+    if (length >= (paths[pair]?.length ?? Infinity)) return;
+    paths[pair] = { before, edges: [...lead, edge], length };
+    byLength[length] ??= [];
+    byLength[length].push(pair);
+  };
+  for (let length = 0; length < byLength.length; length++) {
+    for (const pair of byLength[length] ?? []) {
+      before = paths[pair] as Path;
+      if (before.length < length) continue;
+      for (const effect of out[pair >> 1] as Effect[]) {
+        visit(NO_EDGES, effect, pair % 2 === 1);
+        if (effect.returns.length > 0) visitReturns(effect, pair % 2 === 1, visit);
+      }
+    }
+  }
+  return paths;
+}
+
+function edgesOf(last: Path): Edge[] {
+  const parts: (readonly Edge[])[] = [];
+  for (let path: Path | undefined = last; path; path = path.before) parts.push(path.edges);
+  return parts.reverse().flat();
 }
 
 /** Each role and declared fact for which some run enters the role without the fact. */
@@ -79,12 +138,11 @@ export function unmetNeeds(crew: Crew, states: readonly State[]): UnmetNeed[] {
   return Object.keys(crew.facts)
     .filter((fact) => needed.has(fact))
     .flatMap((fact) => {
-      const byRole = new Map<string, UnmetNeed>();
-      search(effects, fact, (edge, runUpTo) => {
-        const { role } = edge.to;
-        if (!byRole.has(role)) byRole.set(role, { role, fact, run: [...runUpTo(), edge] });
+      const byRole = new Map<string, Path>();
+      search(effects, fact, (role, path) => {
+        if (path.length < (byRole.get(role)?.length ?? Infinity)) byRole.set(role, path);
       });
-      return [...byRole.values()];
+      return [...byRole].map(([role, path]) => ({ role, fact, run: edgesOf(path) }));
     });
 }
 
@@ -93,9 +151,8 @@ export function certainFacts(crew: Crew, states: readonly State[]): Record<strin
   const effects = effectsOf(crew, states);
   const certain = new Map(states.slice(1).map(({ role }): [string, string[]] => [role, []]));
   for (const fact of Object.keys(crew.facts)) {
-    const lacking = new Set(
-      search(effects, fact).flatMap((pair) => (pair % 2 === 0 ? states[pair >> 1]?.role : [])),
-    );
+    const paths = search(effects, fact);
+    const lacking = new Set(states.filter(({ index }) => paths[index * 2]).map(({ role }) => role));
     for (const [role, facts] of certain) if (!lacking.has(role)) facts.push(fact);
   }
   return Object.fromEntries(certain);

@@ -1,14 +1,25 @@
 import { CrewLoopError } from "../base/errors.ts";
-import { type Crew, DONE, findRole, INVOKER, type Outcome, powersOf, type Role } from "./crew.ts";
+import {
+  type Crew,
+  DONE,
+  evidenceFor,
+  findRole,
+  INVOKER,
+  type Outcome,
+  powersOf,
+  type Role,
+} from "./crew.ts";
 
 /** Where a run stands. Plain data, never changed in place. */
 export interface Run {
   /** The active role, or `done`. */
   role: string;
-  /** While a supporting role is active, the core role that called it. */
+  /** While a supporting role is active, the role that called it. */
   caller?: string;
+  /** If that role was called too, its own callers, nearest first. */
+  outerCallers?: readonly string[];
   facts: readonly string[];
-  /** How often each outcome with a limit was taken, by `role/outcome`. */
+  /** How often each outcome with a limit was taken in this task, by `role/outcome`. */
   taken: Readonly<Record<string, number>>;
 }
 
@@ -23,6 +34,8 @@ export interface Step {
   run: Run;
   /** Facts that the entered role needs and the run lacked. The caller decides whether that stops anything. */
   unmet: string[];
+  /** Facts that the outcome needs and the run lacked. If this is set, the contracts do not allow the move yet. */
+  blockedBy?: string[];
   /** Why a person had to choose this move, if one had to. */
   needsPerson?: "manual" | "limit";
 }
@@ -41,10 +54,11 @@ export function movesFrom(crew: Crew, run?: Run): Move[] {
 export function step(crew: Crew, run: Run | undefined, move: Move): Step {
   const role = run && findRole(crew, run.role);
   if (move.kind === "start" && crew.entry.includes(move.name)) {
-    return enter(crew, { role: move.name, facts: [], taken: {} });
+    const facts = findRole(crew, move.name)?.needs.filter((fact) => evidenceFor(crew, fact)) ?? [];
+    return enter(crew, { role: move.name, facts, taken: {} });
   }
   if (move.kind === "call" && run && role?.calls.includes(move.name)) {
-    return enter(crew, { ...run, role: move.name, caller: role.name });
+    return enter(crew, { ...run, ...atTopOf([move.name, ...callStack(run)]) });
   }
   const outcome = move.kind === "outcome" && role?.outcomes.find(({ name }) => name === move.name);
   if (run && role && outcome) return take(crew, run, role, outcome);
@@ -54,15 +68,28 @@ export function step(crew: Crew, run: Run | undefined, move: Move): Step {
   );
 }
 
+/** The active role, then the role that called it, and so on. */
+export function callStack({ role, caller, outerCallers = [] }: Run): string[] {
+  return caller === undefined ? [role] : [role, caller, ...outerCallers];
+}
+
+function atTopOf([role = DONE, caller, ...outerCallers]: readonly string[]): Omit<Run, "facts" | "taken"> {
+  if (caller === undefined) return { role };
+  return outerCallers.length > 0 ? { role, caller, outerCallers } : { role, caller };
+}
+
 function take(crew: Crew, run: Run, role: Role, outcome: Outcome): Step {
   const facts = [
     ...new Set([...run.facts.filter((fact) => !outcome.voids.includes(fact)), ...outcome.gives]),
   ];
   const key = `${role.name}/${outcome.name}`;
   const times = (run.taken[key] ?? 0) + 1;
-  const taken = outcome.limit ? { ...run.taken, [key]: times } : run.taken;
-  const target = outcome.to === INVOKER ? (run.caller ?? DONE) : outcome.to;
-  const entered = enter(crew, { role: target, facts, taken });
+  const isNewTask = outcome.manual && crew.entry.includes(outcome.to);
+  const taken = isNewTask ? {} : outcome.limit ? { ...run.taken, [key]: times } : run.taken;
+  const target = outcome.to === INVOKER ? atTopOf(callStack(run).slice(1)) : { role: outcome.to };
+  const entered = enter(crew, { ...target, facts, taken });
+  const lacking = outcome.needs?.filter((fact) => !run.facts.includes(fact));
+  if (lacking?.length) entered.blockedBy = lacking;
   if (outcome.manual) return { ...entered, needsPerson: "manual" };
   return outcome.limit && times > outcome.limit ? { ...entered, needsPerson: "limit" } : entered;
 }

@@ -2,7 +2,7 @@ import { relativePosix } from "../base/paths.ts";
 import { code } from "../base/words.ts";
 import type { Crew } from "./crew.ts";
 import type { CrewSource } from "./load.ts";
-import { describeBound, describeTarget, inFlowOrder, markdownTable } from "./wording.ts";
+import { describeBound, describeNeeds, describeTarget, inFlowOrder, markdownTable } from "./wording.ts";
 
 /** Every outcome of every role. */
 export function transitionTable(crew: Crew): string {
@@ -11,7 +11,7 @@ export function transitionTable(crew: Crew): string {
       code(name) + (invokedBy.length > 0 ? `, called by ${invokedBy.map(code).join(" or ")}` : ""),
       code(outcome.name),
       outcome.when,
-      [describeTarget(outcome), describeBound(outcome)].filter(Boolean).join(", "),
+      [describeTarget(outcome), describeNeeds(outcome), describeBound(outcome)].filter(Boolean).join(", "),
     ]),
   );
   return markdownTable(["Role", "Outcome", "When", "Next"], rows);
@@ -23,7 +23,7 @@ export function rosterTable(crew: Crew, { roles }: CrewSource, folder: string): 
     const skill = roles.get(name)?.skill;
     const link = `[${code(name)}](${encodeURI(relativePosix(folder, skill?.file.path ?? folder))})`;
     const purpose = skill?.description.split(/(?<=[.!?])\s/)[0] ?? "";
-    return [link, kind === "core" ? "core" : `called by ${invokedBy.map(code).join(" or ")}`, purpose];
+    return [link, invokedBy.length > 0 ? `called by ${invokedBy.map(code).join(" or ")}` : kind, purpose];
   });
   return markdownTable(["Role", "Kind", "Job"], rows);
 }

@@ -1,5 +1,14 @@
 import { code, list } from "../base/words.ts";
-import { type Crew, DONE, type Evidence, INVOKER, type Outcome, type Power, type Role } from "./crew.ts";
+import {
+  type Crew,
+  DONE,
+  type Evidence,
+  evidenceFor,
+  INVOKER,
+  type Outcome,
+  type Power,
+  type Role,
+} from "./crew.ts";
 
 /** Completes "You may …" or "You may not …". */
 export function describePower({ description, write, run }: Power): string {
@@ -38,6 +47,11 @@ export function describeBound({ manual, limit }: Outcome): string | undefined {
   return limit === undefined ? undefined : `at most ${["once", "twice"][limit - 1] ?? `${limit} times`}`;
 }
 
+/** "needs `a` and `b`", for an outcome that has needs. */
+export function describeNeeds({ needs }: Outcome): string | undefined {
+  return needs?.length ? `needs ${list(needs.map(code))}` : undefined;
+}
+
 export function describeTarget({ to }: Outcome): string {
   return to === DONE ? "done" : to === INVOKER ? "its caller" : code(to);
 }
@@ -51,14 +65,22 @@ export function inFlowOrder(crew: Crew): Role[] {
       .map(({ to }) => to);
   const core = Object.values(crew.roles).filter(({ kind }) => kind === "core");
   for (const name of core.flatMap(forward)) waiting.set(name, (waiting.get(name) ?? 0) + 1);
-  const order = new Set(crew.entry.map((name) => crew.roles[name] as Role));
+  const entries = crew.entry.map((name) => crew.roles[name] as Role);
+  // An entry that starts from existing work keeps its place after the roles that do that work.
+  const isResumed = ({ name, needs }: Role): boolean =>
+    waiting.has(name) && needs.some((fact) => evidenceFor(crew, fact));
+  const order = new Set([
+    ...Object.values(crew.roles).filter(({ kind }) => kind === "always"),
+    ...entries.filter((role) => role.kind === "core" && !isResumed(role)),
+  ]);
   for (const role of order) {
-    for (const name of forward(role)) {
+    for (const name of role.kind === "core" ? forward(role) : []) {
       waiting.set(name, (waiting.get(name) ?? 0) - 1);
       if (waiting.get(name) === 0) order.add(crew.roles[name] as Role);
     }
   }
   for (const role of core) order.add(role);
+  for (const role of entries) order.add(role);
   for (const { calls } of order) for (const name of calls) order.add(crew.roles[name] as Role);
   return [...new Set([...order, ...Object.values(crew.roles)])];
 }

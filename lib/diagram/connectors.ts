@@ -23,9 +23,9 @@ export function connectorsOf(
 
   const approachOf = (edge: GraphEdge, isSource: boolean, facing: End["facing"]): Approach => {
     const [node, other] = isSource ? [edge.from, edge.to] : [edge.to, edge.from];
-    if (edge.kind === "call") return isSource ? "trunk" : "callee";
+    if (edge.kind === "call") return isSource ? "trunk" : hosts.has(node) ? "callee" : "low";
     if (hosts.has(edge.from) || node === other) return isSource ? "row" : "low";
-    if (edge.kind === "handoff" && !isSource) return "low";
+    if (edge.kind === "handoff" && !isSource) return facing === "WEST" ? "low" : "arc";
     const skips = onSpine.has(node) && onSpine.has(other) && !spine.includes(edge);
     if (skips || takenSides.has(`${facing} ${node}`)) return "arc";
     takenSides.add(`${facing} ${node}`);

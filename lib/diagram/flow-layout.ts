@@ -25,10 +25,9 @@ const MAX_PASSINGS = 300;
 
 /** A crew from left to right: the main path level, other hand-offs in arcs above it, and callees beneath their callers. */
 export async function layOutFlow({ nodes, edges }: Graph): Promise<Drawing> {
-  const hosts = hostsOf(edges);
+  const hosts = hostsOf(nodes, edges);
   const free = nodes.filter(({ id }) => !hosts.has(id));
-  // A supporting role whose caller is out of view only hands work on, so it stands first.
-  const heads = free.toSorted((a, b) => Number(b.kind === "supporting") - Number(a.kind === "supporting"));
+  const heads = free.toSorted((a, b) => columnOf(a, edges) - columnOf(b, edges));
   const spine = spineOf(heads, edges);
   const branches = edges.filter(({ kind, from, to }) => kind === "call" && hosts.get(to) === from);
   const between = edges.filter((edge) => edge.kind !== "return" && !branches.includes(edge));
@@ -92,10 +91,22 @@ export async function layOutFlow({ nodes, edges }: Graph): Promise<Drawing> {
   return centreLabels({ width, height, shapes, lines });
 }
 
-/** A supporting role hangs beneath its first caller. Other callers reach it from the right. */
-function hostsOf(edges: readonly GraphEdge[]): Map<string, string> {
+/**
+ * A supporting role hangs beneath its first caller, and other callers reach it from the right. One that is an entry
+ * or makes calls of its own is a station instead.
+ */
+function hostsOf(nodes: readonly GraphNode[], edges: readonly GraphEdge[]): Map<string, string> {
   const calls = edges.filter(({ kind }) => kind === "call");
-  return new Map(calls.reverse().map(({ from, to }) => [to, from]));
+  const heads = new Set([
+    ...calls.map(({ from }) => from),
+    ...nodes.flatMap(({ id, entry }) => (entry ? id : [])),
+  ]);
+  return new Map(calls.reverse().flatMap(({ from, to }) => (heads.has(to) ? [] : [[to, from]])));
+}
+
+/** A supporting role that no role in view leads to only hands work on, so it comes first. */
+function columnOf({ id, kind }: GraphNode, edges: readonly GraphEdge[]): number {
+  return kind === "supporting" && !edges.some((edge) => edge.to === id && edge.kind !== "return") ? 0 : 1;
 }
 
 /** Those that hand work on come first, near the main path. Those with other callers come last, clear of the rest. */

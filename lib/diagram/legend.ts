@@ -8,7 +8,8 @@ const MEANINGS: [string, (line: Line) => boolean | undefined][] = [
   ["Main path", ({ isSpine }) => isSpine],
   ["Other hand-off", ({ edge, isSpine }) => edge.kind === "main" && !isSpine],
   ["Limited, or a person's choice", ({ edge }) => edge.kind === "back"],
-  ["Call to a supporting role", ({ edge }) => edge.kind === "call"],
+  ["Call to a supporting role", ({ edge }) => edge.kind === "call" && !edge.required],
+  ["Required call", ({ edge }) => edge.required],
 ];
 /** A smaller drawing would be outweighed by its legend. */
 const MIN_WIDTH = 900;

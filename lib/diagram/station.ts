@@ -115,7 +115,7 @@ function rowStub(shape: Shape, { facing, label }: End, y: number): Stub {
 function directStub(shape: Shape, { approach, facing, label }: End): Stub {
   if (approach === "trunk") return { side: "SOUTH", points: [{ x: TRUNK_X, y: shape.height }] };
   const x = facing === "EAST" ? shape.x + shape.width : shape.x;
-  const y = shape.y + shape.height / 2 + (approach === "low" ? LOW : 0);
+  const y = shape.y + shape.height / 2 + (approach === "low" ? Math.min(LOW, shape.height / 2 - 4) : 0);
   return {
     side: facing,
     points: [{ x, y }],

@@ -35,6 +35,7 @@ const RULES = [
   "& .cl-spine rect{fill:none}",
   "& .cl-back path{stroke-dasharray:5 4}",
   "& .cl-call{stroke-width:1}",
+  "& .cl-required{color:var(--_accent);stroke-width:2}",
   "& .cl-node{outline:none;text-decoration:none}",
   "& .cl-node rect{fill:var(--_surface);stroke:var(--_line)}",
   "& .cl-node path{fill:var(--_accent)}",

@@ -1,3 +1,4 @@
+import { list } from "../base/words.ts";
 import { edgeLabel, type Graph, type GraphEdge, type GraphNode } from "../crew/graph.ts";
 import { type Line, LOOKS, labelOf, type Shape, type TextBox } from "./drawing.ts";
 import { layOut } from "./layout.ts";
@@ -103,7 +104,7 @@ function drawLegend({ rows }: Legend): string {
 }
 
 const strokeClass = ({ edge, isSpine }: Line): string =>
-  `cl-line cl-${edge.kind}${isSpine ? " cl-spine" : ""}`;
+  `cl-line cl-${edge.kind}${isSpine ? " cl-spine" : ""}${edge.required ? " cl-required" : ""}`;
 
 function drawStroke({ edge: { kind }, replies, points, isSpine }: Line): string {
   if (kind === "call") return tag("path", { d: elbows(corners(points)) });
@@ -116,9 +117,9 @@ function drawStroke({ edge: { kind }, replies, points, isSpine }: Line): string 
 }
 
 function describe(edge: GraphEdge, nameOf: (id: string) => string): string {
-  const { from, to, kind, when } = edge;
-  if (when !== undefined) return `${edgeLabel(edge)}: ${when}`;
-  return `${nameOf(from)} ${kind === "call" ? "may call" : "mentions"} ${nameOf(to)}`;
+  const { from, to, kind, when, needs, required } = edge;
+  if (when !== undefined) return `${edgeLabel(edge)}: ${when}${needs ? ` (needs ${list(needs)})` : ""}`;
+  return `${nameOf(from)} ${required ? "must call" : kind === "call" ? "may call" : "mentions"} ${nameOf(to)}`;
 }
 
 const tooltip = (...lines: string[]): string => tag("title", {}, escapeXml(lines.map(visible).join("\n")));

@@ -27,7 +27,7 @@ export interface Figure {
   connections: Connection[];
 }
 
-export type Kind = "core" | "supporting" | "skill";
+export type Kind = "core" | "supporting" | "always" | "skill";
 
 /** A skill as the index lists it. */
 export interface Entry {

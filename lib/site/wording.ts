@@ -3,6 +3,7 @@ import { describeEvidence, describePower } from "../crew/wording.ts";
 
 /** A role's powers, and the crew's other powers, in words that complete "It may …". */
 export function powersInWords(crew: Crew, role: Role): { may: string[]; mayNot: string[] } {
+  if (role.kind === "always") return { may: [], mayNot: [] };
   const held = powersOf(crew, role);
   return {
     may: held.map(describePower),

@@ -33,6 +33,8 @@ export const crewGraphs: fc.Arbitrary<Graph> = fc
           { to: role(to % (core.length + 1)), when: "So", ...(to % 3 > 0 && { limit: 2 }) },
         ]),
       );
+    const callerOf = (helper: number, pick: number): string =>
+      pick > 75 && helper > 0 ? `helper-${pick % helper}` : role(pick % core.length);
     const contracts = new Map<string, Contract>();
     for (const [at, { title, skip, outcomes }] of core.entries()) {
       const next = { to: role(at + (skip < 25 ? 2 : 1)), when: "So" };
@@ -42,11 +44,19 @@ export const crewGraphs: fc.Arbitrary<Graph> = fc
       contracts.set(`helper-${at}`, {
         kind: "supporting",
         title,
-        invokedBy: [...new Set(callers.map((caller) => role(caller % core.length)))],
+        invokedBy: [...new Set(callers.map((caller) => callerOf(at, caller)))],
         outcomes: { reported: { to: "invoker", when: "So" }, ...extra(outcomes.slice(1)) },
       });
     }
-    return flowGraph(compileCrew({ version: 1, name: "crew", entry: [role(0)] }, contracts));
+    const entry = [
+      role(0),
+      ...supporting.flatMap(({ callers }, at) => ((callers[0] ?? 0) < 10 ? `helper-${at}` : [])),
+    ];
+    if (entry.length > 1) {
+      const starts = entry.map((to, at) => [`start-${at}`, { to, when: "So" }]);
+      contracts.set("guide", { kind: "always", outcomes: Object.fromEntries(starts) });
+    }
+    return flowGraph(compileCrew({ version: 1, name: "crew", entry }, contracts));
   });
 
 /** Skills named by their numbers, where `[0, 1]` is a mention of skill 1 by skill 0. */

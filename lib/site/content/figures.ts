@@ -2,7 +2,7 @@ import { count } from "../../base/words.ts";
 import { type Crew, findRole } from "../../crew/crew.ts";
 import { flowGraph, type Graph, type GraphEdge, mentionsGraph } from "../../crew/graph.ts";
 import type { CrewSource } from "../../crew/load.ts";
-import { describeBound } from "../../crew/wording.ts";
+import { describeBound, describeNeeds } from "../../crew/wording.ts";
 import { renderSvg } from "../../diagram/svg.ts";
 import { neighbourhood, overview } from "../../diagram/views.ts";
 import type { Skill } from "../../skill/skill.ts";
@@ -110,7 +110,10 @@ function inWords(network: Network, edges: readonly GraphEdge[], merged: "from" |
 function describe(edge: GraphEdge, crew: Crew | undefined): Pick<Connection, "how" | "when"> {
   if (!crew) return { how: "mentions" };
   const outcome = findRole(crew, edge.from)?.outcomes.find(({ name }) => name === edge.outcome);
-  if (!outcome) return { how: "may call", when: findRole(crew, edge.to)?.callWhen };
-  const note = [edge.kind === "return" && "returns", describeBound(outcome)].filter(Boolean);
+  if (!outcome)
+    return { how: edge.required ? "must call" : "may call", when: findRole(crew, edge.to)?.callWhen };
+  const note = [edge.kind === "return" && "returns", describeNeeds(outcome), describeBound(outcome)].filter(
+    Boolean,
+  );
   return { how: [`\`${outcome.name}\``, ...note].join(", "), when: outcome.when };
 }

@@ -5,6 +5,7 @@ import type { Entry, Kind } from "../../model.ts";
 export const KIND_NAMES: Record<Kind, string> = {
   core: "Core role",
   supporting: "Supporting role",
+  always: "Always loaded",
   skill: "Plain skill",
 };
 

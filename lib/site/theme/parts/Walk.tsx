@@ -1,5 +1,6 @@
 import { type ReactNode, useRef, useState } from "react";
 import { code, list } from "../../../base/words.ts";
+import { requiredCallees } from "../../../crew/calls.ts";
 import { type Crew, findRole, type Role } from "../../../crew/crew.ts";
 import { type Move, movesFrom, type Run, type Step, step } from "../../../crew/step.ts";
 import type { CrewFlow } from "../../model.ts";
@@ -98,19 +99,22 @@ function Choice({
   const next = step(crew, run, move);
   const target = findRole(crew, next.run.role);
   const title = target?.title ?? "Done";
+  const role = run && findRole(crew, run.role);
   if (move.kind === "call") {
     return (
       <button type="button" className="cl-call" title={target?.callWhen} onClick={onClick}>
         Call {title}
+        {role && requiredCallees(crew, role).includes(move.name) && " (required)"}
       </button>
     );
   }
-  const outcome = run && findRole(crew, run.role)?.outcomes.find(({ name }) => name === move.name);
+  const outcome = role?.outcomes.find(({ name }) => name === move.name);
   return (
-    <button type="button" className="cl-outcome" onClick={onClick}>
+    <button type="button" className="cl-outcome" disabled={next.blockedBy !== undefined} onClick={onClick}>
       <strong>{outcome ? `${outcome.name} → ${title}` : `Start at ${title}`}</strong>{" "}
       <span>
         {outcome?.when}
+        {next.blockedBy && ` (first needs ${list(next.blockedBy)})`}
         {next.needsPerson && ` (${WHY_A_PERSON[next.needsPerson]})`}
       </span>
     </button>

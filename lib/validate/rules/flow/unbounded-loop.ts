@@ -14,7 +14,7 @@ export const rule: Rule = {
   *collection(context) {
     for (const { crew, at } of provableFlows(context)) {
       for (const { approach, cycle } of unboundedLoops(statesOf(crew))) {
-        // Calls lead only to supporting roles, so every cycle has an outcome.
+        // Calls alone make no cycle, so every cycle has an outcome.
         const { from, move } = cycle.findLast(({ outcome }) => outcome) as Edge;
         const roles = [cycle[0]?.from.role, ...cycle.map(({ to }) => to.role)];
         yield {

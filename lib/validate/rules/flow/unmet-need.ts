@@ -1,15 +1,15 @@
 import { code, list } from "../../../base/words.ts";
-import type { Crew } from "../../../crew/crew.ts";
+import { type Crew, giversOf } from "../../../crew/crew.ts";
 import { unmetNeeds } from "../../../crew/needs.ts";
 import { describeRun } from "../../../crew/trace.ts";
 import { KITCHEN, kitchen, supporting } from "../../crew-example.ts";
 import { provableFlows, statesOf } from "../../flow.ts";
 import type { Rule } from "../../rule.ts";
 
-function helpFor(crew: Crew, fact: string): string {
-  const givers = Object.values(crew.roles).filter(({ outcomes }) =>
-    outcomes.some(({ gives }) => gives.includes(fact)),
-  );
+function helpFor(crew: Crew, fact: string, isAtStart: boolean): string {
+  if (isAtStart)
+    return `To start from work that exists, give \`${fact}\` \`evidence\` in the crew file. Otherwise take this role out of \`entry\`.`;
+  const givers = giversOf(crew, fact);
   if (givers.length === 0)
     return `No outcome gives \`${fact}\`. Add it to the \`gives\` of the one that establishes it.`;
   return `Route this run through ${list(
@@ -31,7 +31,7 @@ export const rule: Rule = {
           ...at(role, ["needs", crew.roles[role]?.needs.indexOf(fact) ?? 0]),
           ...describeRun(crew, run),
           message: `A run can enter \`${role}\` without \`${fact}\`.`,
-          help: helpFor(crew, fact),
+          help: helpFor(crew, fact, run.length === 1),
         };
       }
     }

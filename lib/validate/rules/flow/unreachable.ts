@@ -12,14 +12,14 @@ export const rule: Rule = {
     for (const { crew, at } of provableFlows(context)) {
       const reached = new Set(statesOf(crew).map(({ role }) => role));
       for (const { name, kind } of Object.values(crew.roles)) {
-        if (reached.has(name)) continue;
+        if (reached.has(name) || kind === "always") continue;
         yield {
           ...at(name, ["kind"], "key"),
           message: `No run enters \`${name}\`.`,
           help:
             kind === "core"
               ? "Hand off to it from a reachable role, or list it under `entry`."
-              : "List a reachable core role in its `invokedBy`.",
+              : "List a reachable role in its `invokedBy`, or list it under `entry`.",
         };
       }
     }
