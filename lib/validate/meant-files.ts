@@ -10,7 +10,7 @@ import type { Page } from "../skill/pages.ts";
 import { pluginOwning } from "../skill/plugin/find.ts";
 
 export const OPENS: RegExp =
-  /\b(?:see|read|open|load|run|execute|use|using|follow|consult|refer|check|call|invoke|copy|apply|(?:is|are|lives?|documented|defined|described|listed|details?) in|from|per|python3?|bash(?!\()|node)\b|→|[见見读運运]|参[考照]|実行|执行|使用/i;
+  /\b(?:see|read|open|load|run|execute|use|using|follow|consult|refer|check|call|invoke|copy|apply|(?:is|are|lives?|documented|defined|described|listed|details?) (?:in|at)|from|per|python3?|bash(?!\()|node)\b|→|[见見读運运]|参[考照]|実行|执行|使用/i;
 export const NOT_PROMISED: RegExp =
   /\bif (?:\w+ ){0,3}(?:exists?|present|available|missing|has|have)\b|` (?:exists|is present)|\b(?:optional(?:ly)?(?!\w*\W+(?:re-)?run\b)|do not edit|no longer)\b|\b(?:your|user's|target) (?:own )?(?:project|repo|repository|app|codebase|workspace)\b|\b(?:project|repo|repository)(?:'s| root)/i;
 const SHELL = /^(?:|!|(?:ba|z)?sh|shell|console|terminal|powershell|pwsh|ps1|cmd|bat|text)$/i;

@@ -73,6 +73,7 @@ test.each([
   "```!\ncat ${CLAUDE_SKILL_DIR}/scripts/a.sh\n```",
   "Run scripts/a.py first.",
   "Check it with `scripts/a.py`.",
+  "The script lives at `scripts/a.py`.",
   "Then `scripts/sort-list LIST` prints it.",
   "See references/a.md.",
 ])("one finding for the missing file in %j", (body) => {

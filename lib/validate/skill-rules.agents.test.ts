@@ -77,7 +77,7 @@ describe.runIf(drivenAgents().includes("claude"))("Claude Code", () => {
       cat: ["cat gone 2>/dev/null"],
       fallback: ["cat gone 2>/dev/null || true"],
       find: ["find gone 2>/dev/null"],
-      gh: ["gh pr view || true"],
+      gh: ["gh auth status || true"],
       ls: ["ls gone 2>/dev/null"],
       piped: ["ls gone 2>/dev/null | head -1"],
       script: ['sh "${CLAUDE_SKILL_DIR}/a.sh"'],

@@ -117,6 +117,6 @@ test("--watch checks again after an edit and after a new skill", async () => {
   await sees("1 skill checked: 1 error.");
   writeTree(cwd, withBody("Fine."));
   await sees("1 skill checked: no findings.");
-  writeTree(cwd, { "new/SKILL.md": skillText("new") });
+  writeTree(cwd, { "pay/SKILL.md": skillText("pay") });
   await sees("2 skills checked: no findings.");
 });
