@@ -19,6 +19,8 @@ export const LIMITS = {
   bundleEntries: 10_000,
   /** Bytes in one packaged skill. */
   bundleBytes: 100 * 1024 * 1024,
+  /** Crews that one crew extends, directly or through others. */
+  bases: 8,
   /** Bytes in one request to the local server. */
   requestBytes: 16 * 1024 * 1024,
 } as const;

@@ -24,3 +24,12 @@ export function projectAround(cwd: string): string {
 export function realPath(path: string): string | undefined {
   return path.includes("\0") ? undefined : unlessSystemError(() => realpathSync.native(path));
 }
+
+/** The nearest file with one of these names, at or above `start` and within its repository. */
+export function findUp(start: string, names: readonly string[]): string | undefined {
+  for (const folder of ancestors(start)) {
+    const found = names.map((name) => join(folder, name)).find((path) => existsSync(path));
+    if (found || existsSync(join(folder, ".git"))) return found;
+  }
+  return undefined;
+}

@@ -73,6 +73,8 @@ function explain(error: SchemaError): SchemaIssue {
   switch (keyword) {
     case "required":
       return say("is missing", `Add ${code(String(key))}.`);
+    case "dependencies":
+      return say("is missing", `Add ${code(String(key))}, or remove ${code(String(params.property))}.`);
     case "additionalProperties": {
       const known = Object.keys(parentSchema?.properties ?? {});
       return say(

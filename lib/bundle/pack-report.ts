@@ -1,7 +1,8 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { groupBy } from "../base/group-by.ts";
 import { relativePosix } from "../base/paths.ts";
 import { count, list, printable } from "../base/words.ts";
+import { originalPath } from "../crew/extend/origin.ts";
 import type { Collection } from "../skill/collection.ts";
 import { groupBySkillSet } from "../skill/groups.ts";
 import { ARCHIVE_EXTENSION, PLUGIN_FOLDER } from "../skill/pack-output.ts";
@@ -17,7 +18,7 @@ const NAMED = 5;
 /** What a pack did, for people. Refusals come last, where they are seen. */
 export function describePack(result: PackResult, collection: Collection, cwd: string): string {
   const { dangling, unlisted } = collection;
-  const show: Show = (path) => relativePosix(cwd, path) || ".";
+  const show: Show = (path) => relativePosix(cwd, originalPath(collection, resolve(cwd, path))) || ".";
   const sections = [
     describeCopies(result, show),
     [

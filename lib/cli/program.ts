@@ -78,8 +78,18 @@ export function createProgram(words?: readonly string[]): Command {
     )
     .addOption(repeatable("--invoked-by <role>", "make a supporting role that this core role may call"))
     .option("--after <role[:outcome]>", "make a core role and insert it into this hand-off")
+    .option("--extends <crew>", "start a crew that extends this one: crewloop, a folder or a git URL#ref")
     .option("--dir <dir>", "the folder that holds, or will hold, skills/", ".")
     .action(lazily(() => import("./commands/new.ts")));
+
+  program
+    .command("rename")
+    .description("rename a skill or role: its folder, name, contracts, links and mentions")
+    .argument("<old>", "its name now")
+    .argument("<new>", "lowercase letters, digits and hyphens")
+    .option("--dir <dir>", "a crew or a folder of skills", ".")
+    .option("--dry-run", "show the changes without making them")
+    .action(lazily(() => import("./commands/rename.ts")));
 
   program
     .command("graph")

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { CrewLoopError } from "../base/errors.ts";
 import { packageRoot } from "../base/package.ts";
@@ -6,15 +5,17 @@ import { relativePosix } from "../base/paths.ts";
 import { list } from "../base/words.ts";
 import { helpersOf } from "../crew/calls.ts";
 import { type Crew, DONE, findRole, type Outcome, type Role } from "../crew/crew.ts";
+import { crewIn } from "../crew/extend/base.ts";
+import { loadWithBases } from "../crew/extend/collection.ts";
 import { type CrewSource, crewsOf, requireCrew } from "../crew/load.ts";
 import { certainFacts } from "../crew/needs.ts";
 import { powerForPath } from "../crew/powers.ts";
 import { withRequiredCalls } from "../crew/required-calls.ts";
 import { explore } from "../crew/states.ts";
 import { enter, type Run, type Step, step } from "../crew/step.ts";
-import { loadCollection } from "../skill/collection.ts";
 import { CREW_FILE } from "../skill/discover.ts";
 import type { Skill } from "../skill/skill.ts";
+import { requireProved } from "../validate/project.ts";
 import type { Change } from "./git.ts";
 import { CRAFT_FOLDER } from "./project.ts";
 
@@ -35,8 +36,8 @@ export class Route {
   /** The project's own crew if it has one, or else the bundled one. */
   constructor(project: string, plan: string) {
     this.#plan = relativePosix(project, plan);
-    const root = existsSync(join(project, CREW_FILE)) ? project : packageRoot;
-    const [source] = crewsOf(loadCollection(join(root, "skills")));
+    const root = crewIn(project) ?? packageRoot;
+    const [source] = crewsOf(requireProved(loadWithBases(join(root, CREW_FILE))));
     const crew = source && requireCrew(source);
     if (!source || !crew?.craft) {
       throw new CrewLoopError(

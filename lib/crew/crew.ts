@@ -48,6 +48,8 @@ export interface Power {
   except: string[];
   voids: string[];
   only?: string[];
+  /** Already among the `needs` of each role that has the power. */
+  needs?: string[];
 }
 
 /** A crew file and its contracts, with defaults filled in. Plain data, so it can be stored or sent to a browser. */
@@ -69,13 +71,18 @@ export interface Crew {
 }
 
 export function compileCrew(file: CrewFile, contracts: ReadonlyMap<string, Contract>): Crew {
-  const { name, description, entry, interactive, afk, powers = {}, craft } = file;
+  const { name, description, entry = [], interactive, afk, powers = {}, craft } = file;
   const roles = new Map(
     [...contracts].map(([name, contract]) => [name, compileRole(name, contract, interactive)]),
   );
   for (const role of roles.values()) {
     if (role.kind !== "supporting") continue;
     for (const caller of new Set(role.invokedBy)) roles.get(caller)?.calls.push(role.name);
+  }
+  for (const [power, { needs }] of Object.entries(powers)) {
+    if (!needs) continue;
+    for (const role of roles.values())
+      if (role.may.includes(power)) role.needs = [...new Set([...role.needs, ...needs])];
   }
   const facts = Object.entries(file.facts ?? {}).map(
     ([name, fact]) => [name, typeof fact === "string" ? { description: fact } : fact] as const,

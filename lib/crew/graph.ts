@@ -1,12 +1,7 @@
-import { CrewLoopError } from "../base/errors.ts";
-import { list } from "../base/words.ts";
-import type { Collection } from "../skill/collection.ts";
-import { uniqueIds } from "../skill/ids.ts";
 import { mentionGraph } from "../skill/mentions.ts";
 import type { Skill } from "../skill/skill.ts";
 import { requiredCallees } from "./calls.ts";
 import { type Crew, DONE, INVOKER, type Outcome, type Role } from "./crew.ts";
-import { crewsOf, requireCrew } from "./load.ts";
 import { inFlowOrder } from "./wording.ts";
 
 export interface GraphNode {
@@ -94,21 +89,6 @@ export function mentionsGraph(skills: readonly Skill[], idOf: (skill: Skill) => 
       mentioned.map((to): GraphEdge => ({ from: idOf(from), to: idOf(to), kind: "mention" })),
     ),
   };
-}
-
-/** The flow of a collection's crew, or failing one, who mentions whom. */
-export function graphOf(collection: Collection): Graph {
-  const [source, ...others] = crewsOf(collection);
-  if (source && others.length > 0) {
-    const roots = [source, ...others].map(({ root }) => root);
-    throw new CrewLoopError(
-      `There are ${roots.length} crews here.`,
-      `Name one of them: ${list(roots, "or")}.`,
-    );
-  }
-  if (source) return flowGraph(requireCrew(source));
-  const ids = uniqueIds(collection.skills);
-  return mentionsGraph(collection.skills, (skill) => ids.get(skill) ?? skill.name);
 }
 
 /** What stands beside an edge in a drawing. */

@@ -1,35 +1,11 @@
-import { join, sep } from "node:path";
-import { type DataFile, readDataFile } from "../base/data-file.ts";
 import { CrewLoopError } from "../base/errors.ts";
-import { readSource } from "../base/source-file.ts";
-import { compareText } from "../base/words.ts";
-import { type Collection, loadCollection } from "../skill/collection.ts";
-import { CREW_FILE, discover } from "../skill/discover.ts";
-import { createSkill, type Skill } from "../skill/skill.ts";
-import { type Contract, checkContract } from "./contract.generated.ts";
-import { type CrewFile, checkCrewFile } from "./crew.generated.ts";
-import { type Crew, compileCrew } from "./crew.ts";
-import { brokenRoleNames } from "./names.ts";
+import type { Collection } from "../skill/collection.ts";
+import { CREW_FILE } from "../skill/discover.ts";
+import type { Crew } from "./crew.ts";
+import { extensionsOf, loadWithBases } from "./extend/collection.ts";
+import { type CrewSource, readCrew } from "./read.ts";
 
-export const CONTRACT_FILE = "contract.yaml";
-
-export interface RoleSource {
-  skill: Skill;
-  contract: DataFile<Contract>;
-}
-
-/** A crew as it stands on disk, however broken. */
-export interface CrewSource {
-  root: string;
-  crewFile: DataFile<CrewFile>;
-  /** Every skill in the crew's `skills/`, with or without a contract. */
-  skills: Skill[];
-  roles: Map<string, RoleSource>;
-  /** Absent while the crew file or any contract has a fault. */
-  compiled: Crew | undefined;
-  /** The compiled crew, once every name in it is a role of the right kind. Only such a crew can be walked. */
-  crew: Crew | undefined;
-}
+export { CONTRACT_FILE, type CrewSource, type RoleSource } from "./read.ts";
 
 const loaded = new WeakMap<Collection, CrewSource[]>();
 
@@ -47,7 +23,7 @@ export function crewsOf(collection: Collection): CrewSource[] {
 }
 
 /** A crew that can be walked, or an error that points to `validate`. */
-export function requireCrew({ crew, root }: CrewSource): Crew {
+export function requireCrew({ crew, root }: Pick<CrewSource, "crew" | "root">): Crew {
   if (crew) return crew;
   throw new CrewLoopError(
     `The contracts in ${root} have errors.`,
@@ -57,29 +33,9 @@ export function requireCrew({ crew, root }: CrewSource): Crew {
 
 /** The crew in a folder, or the one that a role in that folder belongs to. */
 export function loadCrew(dir: string): Crew {
-  const [source] = crewsOf(loadCollection(dir));
+  const collection = loadWithBases(dir);
+  const broken = extensionsOf(collection).find(({ faults }) => faults.length > 0);
+  const [source] = broken ? [{ root: broken.root, crew: undefined }] : crewsOf(collection);
   if (source) return requireCrew(source);
   throw new CrewLoopError(`There is no crew in ${dir}.`, `A crew is a folder with ${CREW_FILE} and skills/.`);
-}
-
-function readCrew(root: string, { skills: known, disk }: Collection): CrewSource {
-  const byFolder = new Map(known.map((skill) => [skill.location?.realDir, skill]));
-  const { locations } = discover([join(root, "skills")], disk);
-  const skills = locations
-    .sort((a, b) => compareText(a.path, b.path))
-    .map(
-      (location) => byFolder.get(location.realDir) ?? createSkill(readSource(location.path), location, root),
-    );
-  const roles = new Map<string, RoleSource>();
-  for (const skill of skills) {
-    if (!disk.list(skill.dir).has(CONTRACT_FILE)) continue;
-    roles.set(skill.name, { skill, contract: readDataFile(skill.dir + sep + CONTRACT_FILE, checkContract) });
-  }
-  const crewFile = readDataFile(join(root, CREW_FILE), checkCrewFile);
-  const contracts = new Map<string, Contract>();
-  for (const [name, { contract }] of roles) if (contract.data) contracts.set(name, contract.data);
-  const compiled =
-    crewFile.data && contracts.size === roles.size ? compileCrew(crewFile.data, contracts) : undefined;
-  const crew = compiled && brokenRoleNames(compiled).length === 0 ? compiled : undefined;
-  return { root, crewFile, skills, roles, compiled, crew };
 }

@@ -97,7 +97,10 @@ function brokenInAlways(crew: Crew, role: Role): BrokenRoleName[] {
 export function undeclaredFacts(crew: Crew): NameUse[] {
   const isDeclared = (fact: string): boolean => Object.hasOwn(crew.facts, fact);
   const found: NameUse[] = [];
-  for (const { name, voids } of crew.powers) collect(found, voids, isDeclared, ["powers", name, "voids"]);
+  for (const { name, voids, needs = [] } of crew.powers) {
+    collect(found, voids, isDeclared, ["powers", name, "voids"]);
+    collect(found, needs, isDeclared, ["powers", name, "needs"]);
+  }
   for (const { name: owner, needs, outcomes } of Object.values(crew.roles)) {
     collect(found, needs, isDeclared, ["needs"], owner);
     for (const { name, needs = [], gives, voids } of outcomes) {

@@ -4,17 +4,22 @@ import { stringify } from "yaml";
 import { CrewLoopError } from "../base/errors.ts";
 import { didYouMean } from "../base/nearest.ts";
 import { packageRoot } from "../base/package.ts";
-import { ancestors } from "../base/paths.ts";
+import { isInside } from "../base/paths.ts";
 import { applyEdits, readSource, repairedTexts, SourceFile } from "../base/source-file.ts";
 import { code, list } from "../base/words.ts";
 import { writeFileAtomic } from "../base/write-file.ts";
-import { loadCollection } from "../skill/collection.ts";
 import { CREW_FILE, SKILL_FILE } from "../skill/discover.ts";
+import { Disk } from "../skill/disk.ts";
 import { toSkillName } from "../skill/name.ts";
 import { createSkill } from "../skill/skill.ts";
 import { type Crew, DONE, INVOKER, type Outcome, routerOf, titleOf } from "./crew.ts";
+import { PROJECT_CREW } from "./extend/base.ts";
+import { withChanges } from "./extend/edit.ts";
+import { originOf } from "./extend/origin.ts";
+import { planStep } from "./extend/step.ts";
+import { type FoundCrew, findCrew, nearestCrew, plainFolder } from "./find.ts";
 import { staleBlocks } from "./generated-text.ts";
-import { CONTRACT_FILE, type CrewSource, crewsOf, requireCrew } from "./load.ts";
+import { CONTRACT_FILE, type CrewSource, type RoleSource, readCrew } from "./read.ts";
 import { inFlowOrder } from "./wording.ts";
 
 const TEMPLATE = "references/skill-template.md";
@@ -27,6 +32,8 @@ export interface NewSkill {
   invokedBy?: string[];
   /** For a core role: the `role` or `role:outcome` whose hand-off it takes over and then passes on. */
   after?: string;
+  /** The base of the crew to start, if there is none yet. */
+  extends?: string;
 }
 
 /** File contents by absolute path. */
@@ -34,15 +41,6 @@ type Files = Map<string, string>;
 
 export function impliedKind({ kind, invokedBy, after }: Omit<NewSkill, "name">): NewSkill["kind"] {
   return kind ?? (invokedBy ? "supporting" : after ? "core" : undefined);
-}
-
-/** The crew that a folder belongs to, or else the folder in which one would start. */
-export function findCrew(dir: string): { root: string; source?: CrewSource; crew?: Crew } {
-  const start = resolve(dir);
-  const root = [...ancestors(start)].find((folder) => existsSync(join(folder, CREW_FILE)));
-  if (!root) return { root: basename(start) === "skills" ? dirname(start) : start };
-  const [source] = crewsOf(loadCollection(join(root, "skills")));
-  return { root, source, crew: source && requireCrew(source) };
 }
 
 /** The hand-offs into which a new core role can be put. */
@@ -55,18 +53,28 @@ export function splicePoints(crew: Crew): { id: string; role: string; outcome: O
 }
 
 /** Writes a new skill or role and brings the crew's generated text up to date. Checks everything before it writes anything. */
-export function scaffold(dir: string, skill: NewSkill): { created: string[]; updated: string[] } {
-  const { root, source, crew } = findCrew(dir);
-  const folder = join(root, "skills", skill.name);
+export function scaffold(
+  dir: string,
+  skill: NewSkill,
+): { created: string[]; updated: string[]; notes: string[]; isExtension: boolean } {
+  const kind = impliedKind(skill) ?? "plain";
+  const found =
+    kind === "plain" && !skill.extends && isBesideProjectCrew(dir)
+      ? plainFolder(dir)
+      : findCrew(dir, skill.extends);
+  const { root, source, crew, changesFile } = found;
+  const isFlat = !changesFile && source?.skills.every(({ dir }) => dirname(dir) === source.root);
+  const folder = join(root, isFlat ? "" : "skills", skill.name);
+  const notes: string[] = [];
   const files: Files = new Map([[join(folder, SKILL_FILE), fillTemplate(root, skill)]]);
-  if (existsSync(folder) || source?.roles.has(skill.name)) {
+  if (existsSync(folder) || source?.skills.some(({ name }) => name === skill.name)) {
     throw new CrewLoopError(
-      `A skill named ${skill.name} already exists in ${dirname(folder)}.`,
+      `A skill named ${skill.name} already exists in ${existsSync(folder) ? dirname(folder) : "this crew"}.`,
       "Choose another name.",
     );
   }
 
-  const kind = impliedKind(skill) ?? "plain";
+  if (changesFile && !existsSync(changesFile.path)) files.set(changesFile.path, changesFile.text);
   if ((skill.invokedBy && kind !== "supporting") || (skill.after && kind !== "core")) {
     throw new CrewLoopError(
       "These flags conflict: they are for different kinds of skill.",
@@ -84,7 +92,9 @@ export function scaffold(dir: string, skill: NewSkill): { created: string[]; upd
       !source || !crew
         ? startCrew(root, skill, files)
         : kind === "core"
-          ? spliceIn(source, crew, skill, files)
+          ? changesFile
+            ? addStep({ ...found, source, crew, changesFile }, skill, files, notes)
+            : spliceIn(source, crew, skill, files)
           : supportingContract(crew, skill);
     files.set(join(folder, CONTRACT_FILE), contract);
   }
@@ -92,7 +102,18 @@ export function scaffold(dir: string, skill: NewSkill): { created: string[]; upd
   const created = [...files.keys()].filter((path) => !existsSync(path));
   for (const [path, text] of files) writeFileAtomic(path, text);
   const touched = new Set([...files.keys(), ...(kind === "plain" ? [] : regenerate(root))]);
-  return { created, updated: [...touched].filter((path) => !created.includes(path)) };
+  return {
+    created,
+    updated: [...touched].filter((path) => !created.includes(path)),
+    notes,
+    isExtension: Boolean(changesFile),
+  };
+}
+
+/** A project's own `skills/` is still where its plain skills go. */
+function isBesideProjectCrew(dir: string): boolean {
+  const root = nearestCrew(dir) ?? "";
+  return root.endsWith(join(PROJECT_CREW)) && !isInside(root, resolve(dir));
 }
 
 const scalar = (text: string): string => stringify(text, { lineWidth: 0 }).trimEnd();
@@ -134,7 +155,7 @@ function startCrew(root: string, skill: NewSkill, files: Files): string {
   if (impliedKind(skill) === "supporting" || skill.after) {
     throw new CrewLoopError(
       `There is no crew in ${root} yet.`,
-      "Start one with its first role: `crewloop new <name> --kind core`.",
+      "Start one with its first role, `crewloop new <name> --kind core`, or add `--extends crewloop` to build on the bundled crew.",
     );
   }
   const name = scalar(toSkillName(basename(root)) || "crew");
@@ -149,23 +170,51 @@ function coreContract(to: string): string {
   return `kind: core\nneeds: []\nmay: []\noutcomes:\n  finished: { to: ${scalar(to)}, when: The work of this role is finished }\n`;
 }
 
-function spliceIn(source: CrewSource, crew: Crew, { name, after }: NewSkill, files: Files): string {
+function choosePoint(crew: Crew, after: string | undefined): { role: string; outcome: Outcome } {
   const points = splicePoints(crew);
   const ofRole = points.filter(({ id, role }) => after === undefined || after === id || after === role);
   // A role's one unbounded outcome is its way forward.
   const [point, rival] =
     ofRole.length > 1 ? ofRole.filter(({ outcome }) => !outcome.limit && !outcome.manual) : ofRole;
-  const contract = point && source.roles.get(point.role)?.contract;
-  if (!contract || rival) {
+  if (!point || rival) {
     const ids = (ofRole.length > 0 ? ofRole : points).map(({ id }) => id);
     throw new CrewLoopError(
       "A new core role needs one hand-off to take over.",
       `Give --after ${list(ids.map(code), "or")}.`,
     );
   }
+  return point;
+}
+
+function spliceIn(source: CrewSource, crew: Crew, { name, after }: NewSkill, files: Files): string {
+  const point = choosePoint(crew, after);
+  const { contract } = source.roles.get(point.role) as RoleSource;
   const edit = { ...contract.locate(["outcomes", point.outcome.name, "to"]).value, text: scalar(name) };
   files.set(contract.file.path, applyEdits(contract.file.text, [edit]));
   return coreContract(point.outcome.to);
+}
+
+/** In a crew that extends another, changes to the base's contracts go into the crew file. */
+function addStep(
+  { source, crew, collection, changesFile }: FoundCrew & Required<Omit<FoundCrew, "collection">>,
+  { name, after }: NewSkill,
+  files: Files,
+  notes: string[],
+): string {
+  const step = planStep(source, crew, name, choosePoint(crew, after));
+  const roles = Object.entries(step.changes.roles ?? {}).filter(([role, changes]) => {
+    const { path } = (source.roles.get(role) as RoleSource).contract.file;
+    const entry = collection && originOf(collection, path)?.entry;
+    if (entry?.isOwn) files.set(entry.source, withChanges(readSource(entry.source), changes));
+    return !entry?.isOwn;
+  });
+  const { roles: _, ...rest } = step.changes;
+  files.set(
+    changesFile.path,
+    withChanges(changesFile, { ...rest, ...(roles.length > 0 && { roles: Object.fromEntries(roles) }) }),
+  );
+  notes.push(...step.notes);
+  return withChanges(new SourceFile(CONTRACT_FILE, "kind: core\n"), step.contract);
 }
 
 function supportingContract(crew: Crew, { invokedBy = [routerOf(crew)] }: NewSkill): string {
@@ -180,11 +229,11 @@ function supportingContract(crew: Crew, { invokedBy = [routerOf(crew)] }: NewSki
   return `kind: supporting\ninteractive: false\ninvokedBy: [${invokedBy.map(scalar).join(", ")}]\nmay: []\noutcomes:\n  reported: { to: invoker, when: The work of this role is finished }\n`;
 }
 
-function regenerate(root: string): string[] {
-  const collection = loadCollection(join(root, "skills"));
-  const blocks = crewsOf(collection).flatMap((source) =>
-    source.crew ? staleBlocks(source, source.crew, collection.disk) : [],
-  );
+/** Brings a crew's generated text up to date. One that extends another gets that text when it is combined. */
+export function regenerate(root: string): string[] {
+  const disk = new Disk();
+  const source = readCrew(root, { skills: [], disk });
+  const blocks = source.crew ? staleBlocks(source, source.crew, disk) : [];
   const texts = repairedTexts(blocks.map(({ file, edit }) => ({ file, fix: edit })));
   for (const [file, text] of texts) writeFileAtomic(file.path, text);
   return [...texts.keys()].map(({ path }) => path);

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { packageRoot } from "../base/package.ts";
-import { edgeLabel, graphOf } from "../crew/graph.ts";
+import { graphOf } from "../crew/collection-graph.ts";
+import { edgeLabel } from "../crew/graph.ts";
 import { crewGraphs, mentionGraphs } from "../testing/diagram.ts";
 import { loadProject } from "../validate/project.ts";
 import { segmentsOf } from "./drawing.ts";

@@ -1,7 +1,7 @@
 import { SaxesParser } from "saxes";
 import { expect, test } from "vitest";
 import { packageRoot } from "../base/package.ts";
-import { graphOf } from "../crew/graph.ts";
+import { graphOf } from "../crew/collection-graph.ts";
 import { mentions } from "../testing/diagram.ts";
 import { loadProject } from "../validate/project.ts";
 import { renderSvg } from "./svg.ts";

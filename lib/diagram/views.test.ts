@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { packageRoot } from "../base/package.ts";
-import { graphOf } from "../crew/graph.ts";
+import { graphOf } from "../crew/collection-graph.ts";
 import { mentionGraphs, mentions } from "../testing/diagram.ts";
 import { loadProject } from "../validate/project.ts";
 import { neighbourhood, overview } from "./views.ts";

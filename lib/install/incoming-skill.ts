@@ -6,6 +6,7 @@ import { list } from "../base/words.ts";
 import type { SkillBundle } from "../bundle/bundle.ts";
 import { refusals } from "../bundle/check.ts";
 import { describeOmissions } from "../bundle/omissions.ts";
+import { originalPath, originOf } from "../crew/extend/origin.ts";
 import { REASONS, realDirOf } from "../validate/shipped/policy.ts";
 import type { Skipped } from "./plan.ts";
 import type { Copy } from "./record.ts";
@@ -65,7 +66,8 @@ export class IncomingSkill {
   /** `opening` leads up to the agents' names. */
   refusal(agents: readonly Agent[], opening: string): Skipped {
     const [finding] = agents.flatMap((agent) => refusals(this.bundle, agent));
-    const place = `${relativePosix(this.options.source.dir, resolve(finding?.file ?? ""))}:${finding?.line}`;
+    const { dir, collection } = this.options.source;
+    const place = `${relativePosix(dir, originalPath(collection, resolve(finding?.file ?? "")))}:${finding?.line}`;
     return {
       name: this.name,
       message: `${opening} ${list(agents.map(({ name }) => name))}. ${place}: ${finding?.message}`,
@@ -80,6 +82,7 @@ export class IncomingSkill {
 
   private whyNotLinkable(): string | undefined {
     if (this.options.source.isTemporary) return "the source is temporary";
+    if (originOf(this.options.source.collection, this.origin)) return "the crew is combined with its base";
     const isPrivate = ({ path, reason }: SkillBundle["leftOut"][number]): boolean =>
       !path.startsWith("../") && reason !== REASONS.junk;
     if (this.bundle.leftOut.some(isPrivate)) return "a link would show files that are left out";

@@ -271,7 +271,7 @@ describe("a git URL", () => {
 
   test("reaches git as one argument after `--`, and its password is never shown", () => {
     const machine = new Machine({
-      "bin/git": '#!/bin/sh\nprintf "%s\\n" "$@" > args\necho "no $7" >&2\nexit 1\n',
+      "bin/git": '#!/bin/sh\nprintf "%s\\n" "$@" > args\necho "no $9" >&2\nexit 1\n',
     });
     chmodSync(machine.path("bin/git"), 0o755);
     const url = "https://me:hunter2@example.invalid/a b;$(true).git";

@@ -12,9 +12,11 @@ import { crewsOf } from "../crew/load.ts";
 import { certainFacts } from "../crew/needs.ts";
 import { explore } from "../crew/states.ts";
 import type { Skill } from "../skill/skill.ts";
+import { requireProved } from "../validate/project.ts";
 import { realDirOf } from "../validate/shipped/policy.ts";
 import { type CompiledCrew, planCrews } from "./crews.ts";
 import { agentsToInstall } from "./detect.ts";
+import { adoptBaseRoles, isFrom } from "./extensions.ts";
 import { Folders } from "./folders.ts";
 import { planHooks } from "./hooks/plan.ts";
 import { IncomingSkill } from "./incoming-skill.ts";
@@ -23,7 +25,8 @@ import { requireKnown, someOf } from "./names.ts";
 import { OtherSources } from "./other-sources.ts";
 import { addSteps, emptyPlan, isSkipped, type Plan, type SkillChange, type Skipped } from "./plan.ts";
 import { Planner } from "./planner.ts";
-import { type Copy, OWN_SOURCE } from "./record.ts";
+import type { Copy } from "./record.ts";
+import { keepRoles } from "./roles.ts";
 import { type Scope, showPath, visibleScopes } from "./scope.ts";
 import type { Source } from "./source.ts";
 
@@ -41,6 +44,7 @@ export interface InstallOptions {
 }
 
 export function planInstall(scope: Scope, source: Source, options: InstallOptions): Plan {
+  requireProved(source.collection);
   const installed = readRecord(scope).skills;
   const target = options.target === undefined ? undefined : targetIn(scope, options.target);
   const plan = emptyPlan(scope, target ? [] : agentsToInstall(options.agent, installed), installed);
@@ -50,8 +54,9 @@ export function planInstall(scope: Scope, source: Source, options: InstallOption
   requireKnown(options.skill, [...offered.keys()], `in ${source.id}`);
   const { crews, crewOf } = compileCrews(source, plan);
   // Only --from or --force asks for one source's skill in place of another's.
-  const mayTakeOver = source.id !== OWN_SOURCE || options.force;
-  const others = mayTakeOver ? undefined : new OtherSources(plan, planner.folders, target);
+  const mayTakeOver = !source.isDefault || options.force;
+  const isOwn = isFrom(source);
+  const others = mayTakeOver ? undefined : new OtherSources(plan, planner.folders, target, isOwn);
   const spared = others?.spare(offered, crewOf, options.skill);
   const bundler = createBundler(source.collection);
   const incoming = [...offered]
@@ -79,9 +84,11 @@ export function planInstall(scope: Scope, source: Source, options: InstallOption
   }
   // A folder that could not be searched may hold the skills that seem to be gone.
   if (!options.skill && source.collection.unlisted.size === 0) {
-    const dropped = installed.filter((copy) => copy.source === source.id && !offered.has(copy.name));
+    const dropped = installed.filter((copy) => isOwn(copy) && !offered.has(copy.name));
     planRemovals(plan, planner, dropped, target);
   }
+  adoptBaseRoles(plan, source);
+  keepRoles(plan);
   for (const [folder, code] of source.collection.unlisted)
     plan.notes.push(`${showPath(folder, scope)} could not be searched for skills (${code}).`);
   if (!options.skill)

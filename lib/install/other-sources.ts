@@ -3,15 +3,17 @@ import type { Skill } from "../skill/skill.ts";
 import type { Folders } from "./folders.ts";
 import { shellWord, someOf } from "./names.ts";
 import type { Plan } from "./plan.ts";
-import { type Copy, OWN_SOURCE } from "./record.ts";
+import type { Copy } from "./record.ts";
 
-/** What was installed with `--from`, which an install of the bundled crew must leave as it is. */
+/** What was installed with `--from`, which a plain install must leave as it is. */
 export class OtherSources {
   private readonly plan: Plan;
   private readonly folders: Folders;
   private readonly copies: readonly Copy[];
+  private readonly isOwn: (copy: Copy) => boolean;
 
-  constructor(plan: Plan, folders: Folders, target: string | undefined) {
+  constructor(plan: Plan, folders: Folders, target: string | undefined, isOwn: (copy: Copy) => boolean) {
+    this.isOwn = isOwn;
     this.plan = plan;
     this.folders = folders;
     const inRun = new Set(target ? [folders.real(target)] : folders.all);
@@ -20,7 +22,7 @@ export class OtherSources {
 
   /** Whether the stored contracts of this name belong to roles from another source. */
   hasCrew(name: string): boolean {
-    return this.plan.installed.some(({ crew, source }) => crew === name && source !== OWN_SOURCE);
+    return this.plan.installed.some((copy) => copy.crew === name && !this.isOwn(copy));
   }
 
   /** The names of the offered skills that must not be installed. The plan says why. */
@@ -29,7 +31,7 @@ export class OtherSources {
     crewOf: ReadonlyMap<Skill, string>,
     asked: readonly string[] | undefined,
   ): Set<string> {
-    const taken = this.copies.filter(({ name, source }) => source !== OWN_SOURCE && offered.has(name));
+    const taken = this.copies.filter((copy) => !this.isOwn(copy) && offered.has(copy.name));
     const wanted = taken.filter(({ name }) => asked?.includes(name) ?? true);
     for (const [source, copies] of groupBy(wanted, (copy) => copy.source))
       this.explain(source, copies, asked !== undefined);

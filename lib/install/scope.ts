@@ -24,12 +24,12 @@ export function scopeFor(isProject: boolean | undefined): Scope {
 }
 
 /** The user's scope, then that of the project around the working directory. */
-export function visibleScopes(): Scope[] {
-  return [scopeFor(false), nearestProject() ?? []].flat();
+export function visibleScopes(cwd?: string): Scope[] {
+  return [scopeFor(false), nearestProject(cwd) ?? []].flat();
 }
 
-function nearestProject(): Scope | undefined {
-  const project = projectAround(process.cwd());
+function nearestProject(cwd: string = process.cwd()): Scope | undefined {
+  const project = projectAround(cwd);
   return project === resolveLinks(homedir()) ? undefined : { project, state: join(project, STATE_FOLDER) };
 }
 

@@ -17,6 +17,8 @@ export interface Collection {
   /** Those at or below the paths. `pluginOwning` also finds a skill's plugin above them. */
   plugins: readonly Plugin[];
   marketplaces: readonly Marketplace[];
+  /** The folders with a crew file, at or below the paths. */
+  crewRoots?: readonly string[];
   /** Symlinks to nothing, where a skill or one of its files should be. */
   dangling: readonly string[];
   /** Folders that could not be searched, with the system's error code. */
@@ -31,7 +33,7 @@ export interface LoadOptions {
   cwd?: string;
   /** Leaves out a folder or skill, given its absolute path. */
   exclude?: (path: string) => boolean;
-  /** A plugin or marketplace with no skill is no error. */
+  /** A plugin, marketplace or crew with no skill is no error. */
   allowsNoSkill?: boolean;
   /** Told how many skills were found, before any is read. */
   onFound?: (skills: number) => void;
@@ -41,9 +43,13 @@ export interface LoadOptions {
 export function loadCollection(paths: string | readonly string[], options: LoadOptions = {}): Collection {
   const given = [paths].flat().map((path) => resolve(options.cwd ?? ".", path));
   const disk = new Disk();
-  const { locations, manifestRoots, dangling, unlisted, ignored } = discover(given, disk, options.exclude);
+  const { locations, manifestRoots, crewRoots, dangling, unlisted, ignored } = discover(
+    given,
+    disk,
+    options.exclude,
+  );
   const { plugins, marketplaces } = findPlugins(manifestRoots, disk, options.exclude);
-  const hasPlugin = options.allowsNoSkill && plugins.length + marketplaces.length > 0;
+  const hasPlugin = options.allowsNoSkill && plugins.length + marketplaces.length + crewRoots.length > 0;
   const wasExcluded =
     (options.allowsNoSkill && given.length === 0) || given.some((path) => options.exclude?.(path));
   if (locations.length + dangling.length + unlisted.size === 0 && !wasExcluded && !hasPlugin) {
@@ -53,15 +59,15 @@ export function loadCollection(paths: string | readonly string[], options: LoadO
     );
   }
   options.onFound?.(locations.length);
-  const crewRoots = new Map<string, string | undefined>();
+  const rootOf = new Map<string, string | undefined>();
   const skills = locations
     .sort((a, b) => compareText(a.path, b.path))
     .map((location) => {
       const parentDir = dirname(location.realDir);
-      if (!crewRoots.has(parentDir)) crewRoots.set(parentDir, findCrewRoot(parentDir, disk));
-      return createSkill(readSource(location.path), location, crewRoots.get(parentDir));
+      if (!rootOf.has(parentDir)) rootOf.set(parentDir, findCrewRoot(parentDir, disk));
+      return createSkill(readSource(location.path), location, rootOf.get(parentDir));
     });
-  return { skills, plugins, marketplaces, dangling, unlisted, ignored, disk };
+  return { skills, plugins, marketplaces, crewRoots, dangling, unlisted, ignored, disk };
 }
 
 /** One skill whose SKILL.md is given, and may be unsaved or new. Its other files are read from the disk. */
@@ -86,6 +92,8 @@ export function parseSkill(text: string, path: string = SKILL_FILE): Skill {
 
 function findCrewRoot(parentDir: string, disk: Disk): string | undefined {
   const skillsFolder = [...ancestors(parentDir)].find((folder) => basename(folder) === "skills");
-  const root = skillsFolder && dirname(skillsFolder);
-  return root && disk.lookup(root, join(root, CREW_FILE)).found ? root : undefined;
+  const roots = skillsFolder ? [dirname(skillsFolder), parentDir] : [parentDir];
+  return roots.find(
+    (root) => existsSync(join(root, CREW_FILE)) && disk.lookup(root, join(root, CREW_FILE)).found,
+  );
 }

@@ -1,4 +1,4 @@
-import { lstatSync, realpathSync } from "node:fs";
+import { existsSync, lstatSync, realpathSync } from "node:fs";
 import { basename, dirname, normalize, resolve, sep } from "node:path";
 import { CrewLoopError } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
@@ -32,6 +32,8 @@ export interface Discovery {
   locations: SkillLocation[];
   /** Folders that may be the root of a plugin or marketplace. */
   manifestRoots: string[];
+  /** Folders with a crew file. One that extends another crew may have no skill of its own. */
+  crewRoots: string[];
   /** Symlinks to nothing, where a skill or one of its files should be. */
   dangling: string[];
   /** Folders that could not be searched, with the system's error code. */
@@ -57,6 +59,7 @@ export function discover(
   const dangling: string[] = [];
   const ignored: string[] = [];
   const manifestRoots: string[] = [];
+  const crewRoots: string[] = [];
   // Symlinks wait until every real folder has been seen.
   const deferred: (() => void)[] = [];
 
@@ -86,6 +89,8 @@ export function discover(
     const listing = disk.list(visit.path);
     const ignores = above?.entering(visit.real, listing) ?? GitIgnores.inNamed(visit.real, disk, "search");
     if (mayHaveManifest(visit, listing)) manifestRoots.push(visit.path);
+    if (listing.has("crew.yaml") && basename(visit.real) === "references")
+      crewRoots.push(dirname(visit.real));
     for (const [name, kind] of listing) {
       const isSkillFile = kind !== "folder" && hasSkillName(name);
       if (!isSkillFile && (kind === "file" || kind === "other" || SKIPPED_FOLDERS.has(name))) continue;
@@ -124,10 +129,15 @@ export function discover(
     }
   }
 
-  for (const given of paths) {
-    // A crew's file stands for all its roles.
-    const isCrewFile = given.endsWith(sep + normalize(CREW_FILE)) && followLink(given);
-    const path = isCrewFile ? resolve(given, "../../skills") : given;
+  /** A crew's file stands for all its roles. */
+  function expand(given: string): string[] {
+    if (!given.endsWith(sep + normalize(CREW_FILE)) || !followLink(given)) return [given];
+    const root = resolve(given, "../..");
+    crewRoots.push(realpathSync.native(root));
+    return crewSkillFolders(root, disk);
+  }
+
+  for (const path of paths.flatMap(expand)) {
     const kind = followLink(path);
     if (kind === "folder") {
       walk({ path, real: realpathSync.native(path), root: path });
@@ -148,6 +158,7 @@ export function discover(
   return {
     locations,
     manifestRoots,
+    crewRoots,
     dangling: nearSkills(dangling, locations, paths),
     unlisted: new Map(disk.unlisted),
     ignored,
@@ -159,6 +170,15 @@ function mayHaveManifest({ path, root }: Visit, listing: Listing): boolean {
   return (
     MANIFEST_NAMES.some((name) => listing.has(name)) && !SAMPLE_FOLDER.test(path.slice(root.length) + sep)
   );
+}
+
+/** Where a crew's skills are: below its `skills/`, or each in a folder beside its `references/`. */
+export function crewSkillFolders(root: string, disk: Disk): string[] {
+  return [...disk.list(root)].flatMap(([name, kind]) => {
+    const path = root + sep + name;
+    if (name === "skills") return followLink(path) === "folder" ? path : [];
+    return kind === "folder" && existsSync(path + sep + SKILL_FILE) ? path : [];
+  });
 }
 
 export function hasSkillName(name: string): boolean {

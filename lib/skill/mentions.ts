@@ -95,7 +95,14 @@ export function mentionGraph(skills: readonly Skill[]): Map<Skill, Skill[]> {
 }
 
 /** A single word such as `review` has other meanings, so markup alone does not make it a skill. */
-function meansSkill({ name, namespace, isCommand, markup, isCalledSkill, isHandedTo }: Mention): boolean {
+export function meansSkill({
+  name,
+  namespace,
+  isCommand,
+  markup,
+  isCalledSkill,
+  isHandedTo,
+}: Mention): boolean {
   if (isCalledSkill || isHandedTo || namespace !== undefined) return true;
   return name.includes("-") ? isCommand || markup === "code" || markup === "bold" : isCommand;
 }

@@ -19,7 +19,7 @@ export interface Skill {
   document: MarkdownDocument;
   /** Absent for a skill that was read from a string. */
   location?: SkillLocation;
-  /** The folder with `references/crew.yaml` whose `skills/` holds this skill. */
+  /** The folder with `references/crew.yaml` that contains this skill, directly or in its `skills/`. */
   crewRoot?: string;
 }
 

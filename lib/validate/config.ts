@@ -1,8 +1,7 @@
-import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import ignore from "ignore";
 import { readConfig } from "../base/data-file.ts";
-import { ancestors, isInside, relativePosix } from "../base/paths.ts";
+import { isInside, relativePosix } from "../base/paths.ts";
 import { type Config, checkConfig } from "./config.generated.ts";
 import { BUILT_IN_IDS, checkRuleIds, mayBeCustom } from "./rule-ids.ts";
 
@@ -16,14 +15,7 @@ export interface ProjectConfig extends Config {
 
 export const NO_CONFIG: ProjectConfig = { isIgnored: () => false };
 
-/** The nearest file with one of these names, at or above `start` and within its repository. */
-export function findUp(start: string, names: readonly string[]): string | undefined {
-  for (const folder of ancestors(start)) {
-    const found = names.map((name) => join(folder, name)).find((path) => existsSync(path));
-    if (found || existsSync(join(folder, ".git"))) return found;
-  }
-  return undefined;
-}
+export { findUp } from "../base/locations.ts";
 
 export function loadConfig(path: string): ProjectConfig {
   const config = readConfig(path, checkConfig);

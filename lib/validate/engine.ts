@@ -2,11 +2,14 @@ import type { Agent } from "../agents/agent.ts";
 import { isInside, relativePosix } from "../base/paths.ts";
 import type { Edit, SourceFile } from "../base/source-file.ts";
 import { compareText, list } from "../base/words.ts";
+import { withBases } from "../crew/extend/collection.ts";
+import { originalPath } from "../crew/extend/origin.ts";
 import { redact } from "../secrets/credentials.ts";
 import type { Collection } from "../skill/collection.ts";
 import { pagesOf } from "../skill/pages.ts";
 import type { Finding, Severity } from "./finding.ts";
 import { promptCheck } from "./plugin/prompts.ts";
+import { relocate } from "./relocate.ts";
 import type { Context, Problem, Rule } from "./rule.ts";
 import { createSuppressions } from "./suppression.ts";
 
@@ -30,10 +33,11 @@ export interface Result {
 }
 
 /** Runs every active rule. Results are sorted by file and position. */
-export function runRules(collection: Collection, settings: Settings): Result[] {
+export function runRules(given: Collection, settings: Settings): Result[] {
+  const collection = withBases(given);
   const shown = new Map<string, string>();
   const show = (path: string): string => {
-    if (!shown.has(path)) shown.set(path, relativePosix(settings.cwd, path) || ".");
+    if (!shown.has(path)) shown.set(path, relativePosix(settings.cwd, originalPath(collection, path)) || ".");
     return shown.get(path) as string;
   };
   const { rules, ruleIds, agents, strict } = settings;
@@ -46,10 +50,12 @@ export function runRules(collection: Collection, settings: Settings): Result[] {
       settings.severities[rule.id] ?? ((settings.strict && rule.strictSeverity) || rule.severity);
     return severity === "off" ? [] : [{ ...rule, severity }];
   });
-  const record = (rule: ActiveRule, problem: Problem, file: SourceFile): void => {
-    const { id, severity: usual } = problem.reportAs ?? rule;
+  const record = (rule: ActiveRule, found: Problem, foundIn: SourceFile): void => {
+    const { id, severity: usual } = found.reportAs ?? rule;
     const severity = settings.severities[id] ?? usual;
-    if (severity === "off") return;
+    const moved = severity !== "off" && relocate(collection, found, foundIn, severity);
+    if (!moved) return;
+    const { problem, file } = moved;
     const finding = toFinding({ id, severity }, problem, file, context);
     if (settings.isIgnored(file.path, id) || isSuppressed(file, finding)) return;
     results.push({ finding, file, fix: problem.fix });

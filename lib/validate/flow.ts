@@ -10,7 +10,11 @@ export interface Flow {
   crew: Crew;
   source: CrewSource;
   /** Where a value stands in a role's contract, or with no owner, in the crew file. */
-  at(owner: string | undefined, path: KeyPath, part?: "key" | "value"): { file: SourceFile; span: Span };
+  at(
+    owner: string | undefined,
+    path: KeyPath,
+    part?: "key" | "value",
+  ): { file: SourceFile; span: Span; keyPath: KeyPath };
 }
 
 function toFlow(source: CrewSource, crew: Crew): Flow {
@@ -19,7 +23,7 @@ function toFlow(source: CrewSource, crew: Crew): Flow {
     source,
     at(owner, path, part = "value") {
       const { file, locate } = (owner !== undefined && source.roles.get(owner)?.contract) || source.crewFile;
-      return { file, span: locate(path)[part] };
+      return { file, span: locate(path)[part], keyPath: path };
     },
   };
 }

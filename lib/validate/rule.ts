@@ -17,6 +17,8 @@ export interface Problem {
   file?: SourceFile;
   /** Defaults to the top of the file. */
   span?: Span;
+  /** The value at fault in a YAML file. In a combined crew, it leads to the change that the team wrote. */
+  keyPath?: readonly (string | number)[];
   /** The engine names the agents that drop a skill for any of these. */
   quirks?: readonly Quirk[];
   /** The agents that this can concern, when that is not all of the run's. */

@@ -1,4 +1,5 @@
-import { type Graph, graphOf } from "../../crew/graph.ts";
+import { graphOf } from "../../crew/collection-graph.ts";
+import type { Graph } from "../../crew/graph.ts";
 import { toMermaid } from "../../crew/mermaid.ts";
 import { loadProject } from "../../validate/project.ts";
 

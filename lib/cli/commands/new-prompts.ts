@@ -1,11 +1,12 @@
 import { cancel, intro, isCancel, multiselect, outro, select, text } from "@clack/prompts";
-import { findCrew, impliedKind, splicePoints } from "../../crew/scaffold.ts";
+import { findCrew } from "../../crew/find.ts";
+import { impliedKind, splicePoints } from "../../crew/scaffold.ts";
 import { describeTarget, inFlowOrder } from "../../crew/wording.ts";
 import type { Flags } from "./new.ts";
 
 /** Asks for whatever the flags left open. Gives nothing if the author cancels. */
 export async function ask(name: string, flags: Flags): Promise<Flags | undefined> {
-  const { crew } = findCrew(flags.dir);
+  const { crew } = findCrew(flags.dir, flags.extends);
   const stop = (): undefined => void cancel("Nothing was written.");
   intro(`New skill: ${name}`);
 

@@ -3,14 +3,14 @@ import { packageRoot } from "../../base/package.ts";
 import { pack } from "../../bundle/pack.ts";
 import { describePack } from "../../bundle/pack-report.ts";
 import type { Collection } from "../../skill/collection.ts";
-import { loadProject } from "../../validate/project.ts";
+import { loadProject, requireProved } from "../../validate/project.ts";
 
 export function run(
   dir: string | undefined,
   flags: { agent?: string[]; out: string; force?: boolean },
 ): number {
   const collection = dir === undefined ? loadWorkingDirectory() : loadProject(dir);
-  const result = pack(collection, { out: flags.out, agents: flags.agent, force: flags.force });
+  const result = pack(requireProved(collection), { out: flags.out, agents: flags.agent, force: flags.force });
   process.stdout.write(describePack(result, collection, process.cwd()));
   return result.refused.length > 0 || result.packed.length === 0 || collection.unlisted.size > 0 ? 1 : 0;
 }

@@ -1,8 +1,8 @@
 import { basename, dirname, resolve } from "node:path";
 import { watch as watchPaths } from "chokidar";
 import { CrewLoopError, isCrewLoopError } from "../../base/errors.ts";
-import { CREW_FILE, SKIPPED_FOLDERS } from "../../skill/discover.ts";
-import { followLink } from "../../skill/disk.ts";
+import { CREW_FILE, crewSkillFolders, SKIPPED_FOLDERS } from "../../skill/discover.ts";
+import { Disk, followLink } from "../../skill/disk.ts";
 import { BASELINE_FILE } from "../../validate/baseline.ts";
 import { CONFIG_FILES, findUp } from "../../validate/config.ts";
 
@@ -19,7 +19,9 @@ export function watch(paths: string[], check: () => number, clearScreen: boolean
   const roots = folders.flatMap((folder) => {
     // A role's findings depend on its whole crew.
     const crewFile = findUp(folder, [CREW_FILE]);
-    const crewFolders = crewFile ? [dirname(crewFile), resolve(crewFile, "../../skills")] : [];
+    const crewFolders = crewFile
+      ? [dirname(crewFile), ...crewSkillFolders(resolve(crewFile, "../.."), new Disk())]
+      : [];
     return [
       folder,
       ...crewFolders,

@@ -5,6 +5,7 @@ import { packageRoot } from "../../base/package.ts";
 import { isInside, relativePosix } from "../../base/paths.ts";
 import { compareText, printable } from "../../base/words.ts";
 import { describeIgnoredSkills, describeOmissions } from "../../bundle/omissions.ts";
+import { originalPath } from "../../crew/extend/origin.ts";
 import { crewsOf } from "../../crew/load.ts";
 import { inFlowOrder } from "../../crew/wording.ts";
 import { estimateTokens } from "../../skill/tokens.ts";
@@ -93,7 +94,7 @@ export async function writeCatalogue(job: CatalogueJob): Promise<Catalogue> {
       each,
       hrefs.get(skill) as string,
       crew,
-      sharedNames.has(skill.name) ? dir : undefined,
+      sharedNames.has(skill.name) ? relativePosix(dir, originalPath(collection, skill.dir)) : undefined,
     );
     const { name, download } = offers.get(each) ?? {};
     const figure = await figures.around(skill);
@@ -149,10 +150,12 @@ export async function writeCatalogue(job: CatalogueJob): Promise<Catalogue> {
     ...crews.flatMap(({ crew, root }) =>
       crew
         ? []
-        : `The contracts in ${root} have errors, so its flow is not drawn. Run \`crewloop validate\` there.`,
+        : `The contracts in ${originalPath(collection, root)} have errors, so its flow is not drawn. Run \`crewloop validate\` there.`,
     ),
   ];
-  const alsoWatch = crews.map(({ root }) => join(root, "references")).filter((path) => !isInside(dir, path));
+  const alsoWatch = crews
+    .map(({ root }) => originalPath(collection, join(root, "references")))
+    .filter((path) => !isInside(dir, path));
   return { routes, search: searchSource, warnings: warnings.map(printable), alsoWatch };
 }
 

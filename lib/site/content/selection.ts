@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { ancestors, relativePosix } from "../../base/paths.ts";
 import { createBundler, type SkillBundle } from "../../bundle/bundle.ts";
+import { originalPath } from "../../crew/extend/origin.ts";
 import type { Collection } from "../../skill/collection.ts";
 import { uniqueIds } from "../../skill/ids.ts";
 import type { Skill } from "../../skill/skill.ts";
@@ -41,7 +42,10 @@ export function selectSkills(
       return cause?.message ?? "Its frontmatter cannot be read.";
     }
     const leak = bundle.leaks?.[0];
-    return leak && `Publishing it would leak a credential, at ${relativePosix(dir, leak.file)}:${leak.line}.`;
+    return (
+      leak &&
+      `Publishing it would leak a credential, at ${relativePosix(dir, originalPath(collection, leak.file))}:${leak.line}.`
+    );
   };
 
   const leftOut = unreachable(collection, dir);
@@ -49,12 +53,13 @@ export function selectSkills(
   for (const skill of collection.skills) {
     const bundle = bundler.bundle(skill);
     const reason = skipReason(skill, bundle);
-    if (reason) leftOut.push({ path: relativePosix(dir, skill.file.path), reason });
+    if (reason) leftOut.push({ path: relativePosix(dir, originalPath(collection, skill.file.path)), reason });
     else bundles.set(skill, bundle);
   }
   // A finding quotes its file, so it is no more public than that.
   const isPublic = (path: string, skill: Skill): boolean =>
-    !existsSync(path) || bundler.mayPublish(path, skill);
+    !existsSync(path) ||
+    bundler.mayPublish(join(skill.dir, relative(originalPath(collection, skill.dir), path)), skill);
   const unique = uniqueSegments();
   const listed = [...uniqueIds([...bundles.keys()])].map(([skill, id]) => ({
     skill,
@@ -78,8 +83,10 @@ function unreachable({ dangling, unlisted, skills }: Collection, dir: string): I
 }
 
 /** Each finding goes to the nearest skill above its file. */
-function bySkill(findings: readonly Finding[], { skills }: Collection, dir: string): Map<Skill, Finding[]> {
-  const owners = new Map(skills.flatMap((skill) => [skill.dir, realDirOf(skill)].map((at) => [at, skill])));
+function bySkill(findings: readonly Finding[], collection: Collection, dir: string): Map<Skill, Finding[]> {
+  const { skills } = collection;
+  const foldersOf = (skill: Skill): string[] => [originalPath(collection, skill.dir), realDirOf(skill)];
+  const owners = new Map(skills.flatMap((skill) => foldersOf(skill).map((at) => [at, skill])));
   const groups = new Map<Skill, Finding[]>(skills.map((skill) => [skill, []]));
   for (const finding of findings) {
     const folder = [...ancestors(join(dir, finding.file))].find((path) => owners.has(path));

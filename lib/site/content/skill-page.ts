@@ -1,5 +1,4 @@
 import { agents } from "../../agents/registry.ts";
-import { relativePosix } from "../../base/paths.ts";
 import { type Crew, findRole } from "../../crew/crew.ts";
 import { SKILL_FILE } from "../../skill/discover.ts";
 import { estimateTokens } from "../../skill/tokens.ts";
@@ -8,8 +7,8 @@ import { factInWords, powersInWords } from "../wording.ts";
 import { labelOf, type PublishedFiles } from "./files.ts";
 import type { Listed } from "./selection.ts";
 
-/** `dir` is given for a skill that needs its folder to tell it from a namesake. */
-export function entryOf(listed: Listed, href: string, crew: Crew | undefined, dir?: string): Entry {
+/** `place` is the folder of a skill that needs it to tell it from a namesake. */
+export function entryOf(listed: Listed, href: string, crew: Crew | undefined, place?: string): Entry {
   const { skill, droppedBy, findings } = listed;
   const role = crew && findRole(crew, skill.name);
   return {
@@ -18,7 +17,7 @@ export function entryOf(listed: Listed, href: string, crew: Crew | undefined, di
     description: skill.description,
     kind: role?.kind ?? "skill",
     phase: role?.phase,
-    place: dir && relativePosix(dir, skill.dir),
+    place,
     tokens: estimateTokens(skill.document.body),
     droppedBy,
     errors: findings.filter(({ severity }) => severity === "error").length,
