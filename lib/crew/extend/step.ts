@@ -44,8 +44,10 @@ export function planStep(
   const fail = { to: back, when: "Something must change first", ...(back !== DONE && { limit: 2 }) };
   const pass = { to, when: "Nothing stops the work from continuing" };
   const redirect = changeOutcome(after.role, after.outcome.name, { to: name });
+  // By this evidence the guard lets the step follow a role that worked in a subagent or an earlier conversation.
+  const needs = after.outcome.gives.filter((fact) => evidenceFor(crew, fact));
   const optional: NewStep = {
-    contract: { kind: "core", may: [], outcomes: { pass, fail } },
+    contract: { kind: "core", needs, may: [], outcomes: { pass, fail } },
     changes: redirect,
     notes: [`A run can also get to \`${to}\` without a hand-off, so no fact makes \`${name}\` required.`],
   };
