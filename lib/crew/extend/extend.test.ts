@@ -135,17 +135,20 @@ describe("a team's step", () => {
     expect(findings()).toEqual([]);
   });
 
-  test("records its verdict where the base records one", () => {
+  test.each(["taster:good", "cook"])("after %s, records its verdict where the base records one", (after) => {
     const text = crewFile
       .replace(
         /tasted: (.*)/,
         'tasted: { description: $1, evidence: { file: notes/*.txt, line: "taste: good" } }',
       )
       .replace("powers:", 'powers:\n  notes: { write: ["notes/**"] }');
-    const { app, findings } = withStep({
-      ...kitchen({ taster: `may: [notes]\n${KITCHEN.taster}` }),
-      "references/crew.yaml": text,
-    });
+    const { app, findings } = withStep(
+      {
+        ...kitchen({ taster: `may: [notes]\n${KITCHEN.taster}` }),
+        "references/crew.yaml": text,
+      },
+      after,
+    );
     expect(loadCrew(app).evidence["allergy-check-passed"]).toEqual({
       file: "notes/*.txt",
       line: "allergy-check: pass",
@@ -233,6 +236,16 @@ describe("changes", () => {
       copy.replace(/^description: .*/m, 'description: "Cooks: anything"'),
     );
   });
+
+  test.each(["skills/cook", "skills/cook/append.md", "references/crew.yaml"])(
+    "naming %s checks the crew",
+    (path) => {
+      const { top } = setUp("", { "skills/cook/append.md": "[gone](gone.md)\n" });
+      expect(validate(path, { cwd: join(top, TEAM) }).findings).toMatchObject([
+        { file: "skills/cook/append.md" },
+      ]);
+    },
+  );
 
   test("ignored files and the targets of symlinks are not packaged, and nothing is written through one", () => {
     const { top, packaged } = setUp("", {

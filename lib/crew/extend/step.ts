@@ -83,17 +83,21 @@ export function planStep(
     exempt.push(`${from}:${outcome.name}`);
     changes = merge(changes, changeOutcome(from, outcome.name, { gives: [fact] }));
   }
+  const notes = target.standalone
+    ? [`\`${to}\` can still be used alone, without \`${name}\`, if ${target.standalone}.`]
+    : [];
   if (exempt.length > 0) {
     const note = `These hand-offs also lead to \`${to}\`, and skip \`${name}\`: ${exempt.join(", ")}. To require it there too, replace their \`gives\` with \`to: ${name}\`.`;
-    return { contract, changes, notes: [note] };
+    return { contract, changes, notes: [note, ...notes] };
   }
 
   // Where the crew records a verdict in a file, this step records its own there, so the guard need not trust it.
-  const file = known.map((other) => evidenceFor(crew, other)).findLast((evidence) => evidence?.line)?.file;
+  const nearby = [...target.outcomes.flatMap(({ gives }) => gives), ...known];
+  const file = nearby.map((other) => evidenceFor(crew, other)).findLast((evidence) => evidence?.line)?.file;
   const power = file && powerForPath(crew, file.replace(/\*+/g, "any"));
-  if (!power || power.only || power.voids.length > 0) return { contract, changes, notes: [] };
+  if (!power || power.only || power.voids.length > 0) return { contract, changes, notes };
   const facts = { [fact]: { description, evidence: { file, line: `${name}: pass` } } };
-  return { contract: { ...contract, may: [power.name] }, changes: { ...changes, facts }, notes: [] };
+  return { contract: { ...contract, may: [power.name] }, changes: { ...changes, facts }, notes };
 }
 
 /** Failed work returns to the role that did it. A role that only checks work knows where that is. */
