@@ -10,13 +10,14 @@ export function helpersOf(crew: Crew, role: Role): Role[] {
   return [...helpers];
 }
 
-/** The roles that `role` may call and that can return with a fact. */
+/** The roles that `role` may call and that return with a fact: those that give it, or else those that must get it. */
 export function calleesGiving(crew: Crew, role: Role, fact: string): Role[] {
-  return calleesOf(crew, role).filter(({ outcomes }) =>
-    outcomes.some(
-      ({ to, gives, needs }) => to === INVOKER && (gives.includes(fact) || needs?.includes(fact)),
-    ),
-  );
+  const withFactIn = (key: "gives" | "needs"): Role[] =>
+    calleesOf(crew, role).filter(({ outcomes }) =>
+      outcomes.some((outcome) => outcome.to === INVOKER && outcome[key]?.includes(fact)),
+    );
+  const givers = withFactIn("gives");
+  return givers.length > 0 ? givers : withFactIn("needs");
 }
 
 /** The roles that `role` must call, since no other call gives a fact that one of its outcomes needs. */

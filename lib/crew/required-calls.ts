@@ -43,8 +43,10 @@ export function callPlans(crew: Crew): ReadonlyMap<Outcome, CallPlan> {
       const needs = (outcome.needs ?? []).filter((fact) => Object.hasOwn(crew.facts, fact));
       const unlisted = ({ gives }: Call): string[] =>
         gives.filter((fact) => needed.has(fact) && !needs.includes(fact));
-      const tidyFirst = calls.toSorted((a, b) => unlisted(a).length - unlisted(b).length);
-      plans.set(outcome, plan(role, needs, tidyFirst, unlisted));
+      const simplestFirst = calls.toSorted(
+        (a, b) => unlisted(a).length - unlisted(b).length || a.gives.length - b.gives.length,
+      );
+      plans.set(outcome, plan(role, needs, simplestFirst, unlisted));
     }
   }
   planned.set(crew, plans);

@@ -17,7 +17,7 @@ const walk = (names) =>
 
 function check(path = "references/crew.yaml", from = "", to = "") {
   const cwd = tempTree({ ...SAMPLE_CREW_FILES, [path]: SAMPLE_CREW_FILES[path].replace(from, to) });
-  const { findings } = validate(".", { cwd, fix: true });
+  const findings = validate(".", { cwd, fix: true }).findings.filter(({ rule }) => rule.startsWith("flow/"));
   return { findings, text: (role) => readFileSync(join(cwd, `skills/${role}/SKILL.md`), "utf8") };
 }
 

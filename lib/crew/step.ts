@@ -8,6 +8,7 @@ import {
   type Outcome,
   powersOf,
   type Role,
+  routerOf,
 } from "./crew.ts";
 
 /** Where a run stands. Plain data, never changed in place. */
@@ -58,7 +59,7 @@ export function step(crew: Crew, run: Run | undefined, move: Move): Step {
     return enter(crew, { role: move.name, facts, taken: {} });
   }
   if (move.kind === "call" && run && role?.calls.includes(move.name)) {
-    return enter(crew, { ...run, ...atTopOf([move.name, ...callStack(run)]) });
+    return enter(crew, { ...atTopOf([move.name, ...callStack(run)]), facts: run.facts, taken: run.taken });
   }
   const outcome = move.kind === "outcome" && role?.outcomes.find(({ name }) => name === move.name);
   if (run && role && outcome) return take(crew, run, role, outcome);
@@ -84,7 +85,7 @@ function take(crew: Crew, run: Run, role: Role, outcome: Outcome): Step {
   ];
   const key = `${role.name}/${outcome.name}`;
   const times = (run.taken[key] ?? 0) + 1;
-  const isNewTask = outcome.manual && crew.entry.includes(outcome.to);
+  const isNewTask = outcome.manual && outcome.to === routerOf(crew);
   const taken = isNewTask ? {} : outcome.limit ? { ...run.taken, [key]: times } : run.taken;
   const target = outcome.to === INVOKER ? atTopOf(callStack(run).slice(1)) : { role: outcome.to };
   const entered = enter(crew, { ...target, facts, taken });

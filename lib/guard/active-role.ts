@@ -2,7 +2,7 @@
 
 import { type Crew, DONE, evidenceFor, findRole, INVOKER, type Role, routerOf } from "../crew/crew.ts";
 import type { InstalledCrew } from "../crew/installed.ts";
-import { movesFrom, type Run, type Step, step } from "../crew/step.ts";
+import { callStack, movesFrom, type Run, type Step, step } from "../crew/step.ts";
 
 /** The active role of a conversation or subagent, stored under the key `standing`. Never changed in place. */
 export interface RoleState {
@@ -46,14 +46,12 @@ export function load(crew: Crew, state: RoleState, role: string): RoleState | Ob
   for (const origin of [...(previous ? continuations(crew, previous) : []), ...asIfReturned(crew, run)]) {
     if (origin.role === role) return { crew: crew.name, project, run: origin };
     const steps = stepsFrom(crew, origin).filter((next) => next.run.role === role);
-    const open = steps.filter(({ needsPerson }) => prompted || !needsPerson);
+    const open = steps.filter(({ needsPerson, blockedBy }) => !blockedBy && (prompted || !needsPerson));
     const unmet = [...new Set(open.flatMap((next) => next.unmet))].filter((fact) => !evidenceFor(crew, fact));
     const [first] = open;
-    if (first && unmet.length === 0) {
-      const facts = first.run.facts.filter((fact) => open.every((next) => next.run.facts.includes(fact)));
-      return { crew: crew.name, project, run: { ...first.run, facts } };
-    }
+    if (first && unmet.length === 0) return { crew: crew.name, project, run: oneOf(crew, origin, open) };
     if (first) obstacle = { kind: "unmet", facts: unmet };
+    else if (steps[0]?.blockedBy) obstacle = { kind: "unmet", facts: steps[0].blockedBy };
     else if (steps[0]?.needsPerson) obstacle = { kind: steps[0].needsPerson };
   }
   return obstacle;
@@ -63,34 +61,54 @@ export function isObstacle(result: RoleState | Obstacle): result is Obstacle {
   return "kind" in result;
 }
 
-/** The roles whose powers may be used: the active one and, since a model seldom reloads it, its caller. */
+/** The roles whose powers may be used: the active one and, since a model seldom reloads them, its callers. */
 export function actingRoles(crew: Crew, run: Run): Role[] {
-  const names = run.caller && canReturn(crew, run) ? [run.role, run.caller] : [run.role];
-  return names.flatMap((name) => findRole(crew, name) ?? []);
+  const roles = callStack(run).flatMap((name) => findRole(crew, name) ?? []);
+  const last = roles.findIndex(({ outcomes }) => !outcomes.some(({ to }) => to === INVOKER));
+  return last < 0 ? roles : roles.slice(0, last + 1);
 }
 
 /** Whether the active role, or its caller, could reach `done` in one step. */
 export function couldBeDone(crew: Crew, run: Run): boolean {
   const runs = run.caller ? asIfReturned(crew, run) : [run];
-  return runs.some((origin) => stepsFrom(crew, origin).some((next) => next.run.role === DONE));
+  const isDone = ({ run, blockedBy = [] }: Step): boolean =>
+    run.role === DONE && blockedBy.every((fact) => evidenceFor(crew, fact));
+  return runs.some((origin) => stepsFrom(crew, origin).some(isDone));
 }
 
 function stepsFrom(crew: Crew, run: Run): Step[] {
   return movesFrom(crew, run).map((move) => step(crew, run, move));
 }
 
-function canReturn(crew: Crew, run: Run): boolean {
-  return findRole(crew, run.role)?.outcomes.some(({ to }) => to === INVOKER) ?? false;
+/**
+ * The run after one of these steps, which all lead to one role. It has the facts that they all give. The result of a
+ * required call cannot be seen either, so a fact with no evidence is taken on trust once the call was made.
+ */
+function oneOf(crew: Crew, before: Run, steps: readonly Step[]): Run {
+  const { run } = steps[0] as Step;
+  const awaited = before.caller === run.role ? awaitedFacts(crew, run) : [];
+  const holds = (fact: string): boolean =>
+    awaited.includes(fact)
+      ? !evidenceFor(crew, fact) || before.facts.includes(fact)
+      : steps.every((next) => next.run.facts.includes(fact));
+  return { ...run, facts: [...new Set(steps.flatMap((next) => next.run.facts))].filter(holds) };
 }
 
-/** The run, then the run back at its caller. A supporting role that was loaded first could have had any of its callers. */
+/** The facts that an outcome of the active role, or of one of its callers, needs. */
+export function awaitedFacts(crew: Crew, run: Run): string[] {
+  return actingRoles(crew, run).flatMap(({ outcomes }) => outcomes.flatMap(({ needs = [] }) => needs));
+}
+
+/** The run, then the run back at each caller in turn. A supporting role that was loaded first could have had any of its callers. */
 function asIfReturned(crew: Crew, run: Run): Run[] {
   const role = findRole(crew, run.role);
   const returns = role?.outcomes.filter(({ to }) => to === INVOKER) ?? [];
   const returned = (run.caller ? [run.caller] : (role?.invokedBy ?? [])).flatMap((caller) => {
-    const runs = returns.map(({ name }) => step(crew, { ...run, caller }, { kind: "outcome", name }).run);
-    const shared = (fact: string): boolean => runs.every(({ facts }) => facts.includes(fact));
-    return runs.slice(0, 1).map((first) => ({ ...first, facts: first.facts.filter(shared) }));
+    const steps = returns.map(({ name }) => step(crew, { ...run, caller }, { kind: "outcome", name }));
+    const open = steps.filter(({ blockedBy }) => !blockedBy);
+    if (open.length === 0) return [];
+    const back = oneOf(crew, { ...run, caller }, open);
+    return back.caller ? asIfReturned(crew, back) : back;
   });
   return [run, ...returned];
 }
@@ -100,6 +118,6 @@ function continuations(crew: Crew, previous: Run): Run[] {
   const origins = asIfReturned(crew, previous);
   const atRouter = origins
     .flatMap((origin) => stepsFrom(crew, origin))
-    .filter(({ run, needsPerson }) => run.role === routerOf(crew) && !needsPerson);
+    .filter(({ run, needsPerson, blockedBy }) => run.role === routerOf(crew) && !needsPerson && !blockedBy);
   return [...origins, ...atRouter.map(({ run }) => run)];
 }

@@ -2,7 +2,16 @@
 
 import { evidenceFor, findRole, giversOf, type Role, routerOf } from "../crew/crew.ts";
 import type { InstalledCrew } from "../crew/installed.ts";
-import { isObstacle, join, load, type Obstacle, type RoleState } from "./active-role.ts";
+import type { Run } from "../crew/step.ts";
+import {
+  awaitedFacts,
+  couldBeDone,
+  isObstacle,
+  join,
+  load,
+  type Obstacle,
+  type RoleState,
+} from "./active-role.ts";
 import { type FactChecker, isTiedToContent, waitsToShip } from "./evidence/facts.ts";
 
 export function loadRole(
@@ -15,9 +24,19 @@ export function loadRole(
   if (state?.run.role === name) return state;
   const role = findRole(crew, name) as Role;
   const alone = (): RoleState => join(installed, name, checker.project);
-  const direct = state ? load(crew, state, name) : alone();
+  const withEvidence = (run: Run): Run => {
+    const awaited = awaitedFacts(crew, run).filter((fact) => evidenceFor(crew, fact));
+    const facts = run.facts.filter((fact) => !awaited.includes(fact));
+    return { ...run, facts: [...facts, ...awaited.filter((fact) => !checker.gap(crew, role, fact))] };
+  };
+  const from = state && {
+    ...state,
+    run: withEvidence(state.run),
+    previous: state.previous && withEvidence(state.previous),
+  };
+  const direct = from ? load(crew, from, name) : alone();
   const next =
-    state && isObstacle(direct) && direct.kind === "no-hand-off" ? detour(installed, state, role) : direct;
+    from && isObstacle(direct) && direct.kind === "no-hand-off" ? detour(installed, from, role) : direct;
 
   const arrived = next && !isObstacle(next) ? next.run.facts : [];
   const before = state?.previous ?? state?.run;
@@ -43,7 +62,7 @@ export function loadRole(
   return isObstacle(direct) ? { ...direct, gaps } : { kind: "unmet", facts: [], gaps };
 }
 
-/** The ways to a role that evidence opens where no hand-off leads. */
+/** The other ways to a role, where no hand-off leads. */
 function detour(installed: InstalledCrew, state: RoleState, role: Role): RoleState | undefined {
   const { crew } = installed;
   const tied = ({ needs }: Role): string[] => needs.filter((fact) => isTiedToContent(crew, fact));
@@ -60,6 +79,9 @@ function detour(installed: InstalledCrew, state: RoleState, role: Role): RoleSta
     const joined = join(installed, role.name, state.project);
     return { ...joined, run: { ...joined.run, taken: state.run.taken } };
   }
+  // A run that may be over can be followed by a new one, at any entry.
+  if (crew.entry.includes(role.name) && couldBeDone(crew, state.run))
+    return join(installed, role.name, state.project);
   // Past the reviewer, who may have worked in a subagent or in an earlier conversation.
   for (const giver of tied(role).flatMap((fact) => giversOf(crew, fact))) {
     const isFromRouter = giver.standalone && state.run.role === routerOf(crew);

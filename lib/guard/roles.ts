@@ -18,7 +18,8 @@ export function roleNamed(crews: readonly InstalledCrew[], skill: string): Insta
   const of = crews.find(
     ({ crew, installed }) => installed.includes(name) && (plugin ?? crew.name) === crew.name,
   );
-  return of && { name, of };
+  // A skill that is always loaded never becomes the active role.
+  return of && of.crew.roles[name]?.kind !== "always" ? { name, of } : undefined;
 }
 
 /** The skill whose SKILL.md this is. */

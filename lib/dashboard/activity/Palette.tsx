@@ -152,7 +152,7 @@ function roleChoices({ agent, id, latest }: Conversation, { views = [] }: Crews)
     api("/role", { agent, conversation: id, role } satisfies RoleRequest).then(closeOverlay);
   const switches = views.flatMap(({ crew, installed }) =>
     Object.values(crew.roles)
-      .filter(({ name }) => installed.includes(name) && name !== latest.role)
+      .filter(({ name, kind }) => kind !== "always" && installed.includes(name) && name !== latest.role)
       .sort((a, b) => a.kind.localeCompare(b.kind))
       .map(({ name, title, kind }) => ({
         id: `role ${name}`,
