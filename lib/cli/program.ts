@@ -92,6 +92,12 @@ export function createProgram(words?: readonly string[]): Command {
     .action(lazily(() => import("./commands/rename.ts")));
 
   program
+    .command("adopt")
+    .description("draft a crew file and contracts from the hand-offs in your skills' prose")
+    .argument("[dir]", "a folder of skills", ".")
+    .action(lazily(() => import("./commands/adopt.ts")));
+
+  program
     .command("graph")
     .description("print a crew's flow, or which plain skills mention each other")
     .argument("[dir]", "a crew or a folder of skills", ".")

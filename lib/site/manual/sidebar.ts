@@ -2,7 +2,7 @@
 const GROUPS: Record<string, string[]> = {
   Start: ["getting-started", "first-task", "install"],
   Validate: ["validate", "ci", "custom-rules"],
-  Crews: ["crew", "contracts", "adding-a-role", "extending"],
+  Crews: ["crew", "contracts", "adding-a-role", "extending", "adopting"],
   Publish: ["catalogue", "pack"],
   Run: ["hooks", "guard", "dashboard", "craft", "workspace", "email", "inference", "routines"],
   Reference: ["reference/cli", "reference/rules", "reference/schemas", "reference/agents", "library"],
