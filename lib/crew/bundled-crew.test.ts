@@ -151,6 +151,18 @@ test("in AFK mode each role takes its own outcome, and none loads the hub again"
   }
 });
 
+test.each([
+  ["engineer", /a failure that was there before.*does not block `built`/],
+  ["reviewer", /can start a subagent, do not review it yourself/],
+  ["shipper", /Bump only if `git log` shows that each change here bumps it/],
+  ["shipper", /in a new file `specs\/living\/<area>\/<name>.md`/],
+  ["shipper", /unless git ignores them or the project keeps specs out/],
+  ["shipper", /`git merge-tree .*finds no conflict.*`git push/],
+  ["shipper", /chose all the way.*no menu/],
+])("what no contract can say is in the text of the %s: %s", (role, instruction) => {
+  expect(text(role)).toMatch(instruction);
+});
+
 test("the first menu offers to go all the way, and says what that does", () => {
   expect(text("crewloop-hub")).toMatch(/2\. All the way .*pushes and opens a pull request.*no later menu/);
 });

@@ -21,6 +21,7 @@ const matchers = new Map<string, (path: string) => boolean>();
 /** Compiling a pattern is the dearest part of a hook call, so its plain start is tried first. */
 export function matchesPath(pattern: string, path: string): boolean {
   if (pattern === "**") return true;
+  if (/^[\w.-]+$/.test(pattern)) return pattern === path;
   if (!path.startsWith(/^[\w-]*(?=\/[^|]*$)/.exec(pattern)?.[0] ?? "")) return false;
   const matcher = matchers.get(pattern) ?? picomatch(pattern, { dot: true });
   matchers.set(pattern, matcher);

@@ -111,7 +111,7 @@ test("the walk-through follows the contracts", async () => {
   };
   const state = async () => ({
     lit: await page.locator("svg .is-active").getAttribute("data-node"),
-    facts: (await page.locator(".cl-facts .cl-yes code").allTextContents()).sort(),
+    facts: (await page.locator(".cl-facts .cl-yes code:first-of-type").allTextContents()).sort(),
     mayUseGit: await page.locator(".cl-yes", { hasText: "commit, push" }).isVisible(),
   });
   await choose("change", "specified", "built", "pass");
