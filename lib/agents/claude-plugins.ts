@@ -21,6 +21,14 @@ export const COMMON_TOOLS: readonly string[] = [
   "Write",
 ];
 
+/** Tools that it once had, each with the one that does the job now. */
+export const REMOVED_TOOLS: Readonly<Record<string, string>> = {
+  BashOutput: "Read",
+  MultiEdit: "Edit",
+  NotebookRead: "Read",
+  SlashCommand: "Skill",
+};
+
 export const MODEL_ALIASES: readonly string[] = ["inherit", "sonnet", "opus", "haiku"];
 
 /** Subagents' keys that work in `.claude/agents/`, and are ignored in a plugin. */

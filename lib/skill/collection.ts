@@ -14,7 +14,7 @@ import { createSkill, type Skill } from "./skill.ts";
 /** The skills and plugins found at some paths. All paths in it are absolute. */
 export interface Collection {
   skills: readonly Skill[];
-  /** Those at or below the paths. `pluginOwning` also finds a skill's plugin above them. */
+  /** Those at or below the paths, with projects' `.claude/` folders. `pluginOwning` also finds a skill's plugin above them. */
   plugins: readonly Plugin[];
   marketplaces: readonly Marketplace[];
   /** The folders with a crew file, at or below the paths. */

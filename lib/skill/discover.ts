@@ -9,7 +9,7 @@ import { type Disk, followLink, type Listing } from "./disk.ts";
 import { GitIgnores } from "./gitignore.ts";
 import { isPackOutput } from "./pack-output.ts";
 import { manifestRootOf } from "./plugin/find.ts";
-import { MANIFEST_NAMES, SAMPLE_FOLDER } from "./plugin/formats.ts";
+import { MANIFEST_NAMES, PROJECT_FOLDER, SAMPLE_FOLDER } from "./plugin/formats.ts";
 
 export const CREW_FILE = "references/crew.yaml";
 export const SKILL_FILE = "SKILL.md";
@@ -167,9 +167,8 @@ export function discover(
 
 function mayHaveManifest({ path, root }: Visit, listing: Listing): boolean {
   if (path === root) return true;
-  return (
-    MANIFEST_NAMES.some((name) => listing.has(name)) && !SAMPLE_FOLDER.test(path.slice(root.length) + sep)
-  );
+  const isCandidate = basename(path) === PROJECT_FOLDER || MANIFEST_NAMES.some((name) => listing.has(name));
+  return isCandidate && !SAMPLE_FOLDER.test(path.slice(root.length) + sep);
 }
 
 /** Where a crew's skills are: below its `skills/`, or each in a folder beside its `references/`. */

@@ -1,6 +1,6 @@
 // Whether a path in the text means one of the skill's own files.
 
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { ancestors } from "../base/paths.ts";
 import type { Span } from "../base/source-file.ts";
 import type { CommandPath } from "../skill/command-paths.ts";
@@ -8,6 +8,7 @@ import type { Disk, Lookup } from "../skill/disk.ts";
 import { namesOf } from "../skill/mentions.ts";
 import type { Page } from "../skill/pages.ts";
 import { pluginOwning } from "../skill/plugin/find.ts";
+import { PROJECT_FOLDER } from "../skill/plugin/formats.ts";
 
 export const OPENS: RegExp =
   /\b(?:see|read|open|load|run|execute|use|using|follow|consult|refer|check|call|invoke|copy|apply|(?:is|are|lives?|documented|defined|described|listed|details?) (?:in|at)|from|per|python3?|bash(?!\()|node)\b|→|[见見读運运]|参[考照]|実行|执行|使用/i;
@@ -27,6 +28,8 @@ export function teachesAuthoring({ skill: { name } }: Page): boolean {
 export function lookUp({ base, owner, route }: CommandPath, { skill }: Page, disk: Disk): Lookup | undefined {
   if (!skill.location) return undefined;
   const isPrompt = "plugin" in skill;
+  // A project's own command stays where it is, even when the project is also a plugin.
+  if (isPrompt && basename(skill.dir) === PROJECT_FOLDER) return undefined;
   const isFromPlugin = base === "plugin" || base === "config";
   if (!isFromPlugin && (isPrompt || (owner !== undefined && !namesOf(skill).includes(owner))))
     return undefined;

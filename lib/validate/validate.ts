@@ -88,9 +88,10 @@ export function validate(paths: string | readonly string[] = ".", options: Valid
     .filter(({ id }) => !BUILT_IN_IDS.includes(id))
     .map(({ id, severity, summary = id, reason = summary }) => ({ id, severity, summary, reason }));
   const unloadedRules = settings.ruleIds.filter((id) => !settings.rules.some((rule) => rule.id === id));
+  const plugins = collection.plugins.filter(({ isProject }) => !isProject).length;
   return {
     skills: collection.skills.length,
-    ...(collection.plugins.length > 0 && { plugins: collection.plugins.length }),
+    ...(plugins > 0 && { plugins }),
     ...(collection.marketplaces.length > 0 && { marketplaces: collection.marketplaces.length }),
     findings: remaining.map(({ finding }) => finding),
     ...(baseline && { baselined: results.length - remaining.length }),

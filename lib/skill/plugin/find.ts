@@ -1,8 +1,8 @@
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import { groupBy } from "../../base/group-by.ts";
 import { ancestors, isInside } from "../../base/paths.ts";
 import type { Disk } from "../disk.ts";
-import { PLUGIN_FORMATS } from "./formats.ts";
+import { PLUGIN_FORMATS, PROJECT_FOLDER } from "./formats.ts";
 import { type Marketplace, type MarketplaceEntry, readManifests, readMarketplaces } from "./manifest.ts";
 import { Plugin } from "./plugin.ts";
 
@@ -51,11 +51,18 @@ export function pluginAt(root: string, disk: Disk): Plugin | undefined {
   return folderAt(root, disk).plugin;
 }
 
-/** The root of the nearest plugin or marketplace at or above a folder. */
+/** A project's `.claude/` folder, if it has a command, a subagent or hooks. Its skills belong to no plugin. */
+function projectAt(root: string, disk: Disk): Plugin | undefined {
+  if (basename(root) !== PROJECT_FOLDER) return undefined;
+  const project = new Plugin(root, [], [], disk);
+  return project.commands.length + project.subagents.length + project.hooks.length > 0 ? project : undefined;
+}
+
+/** The root of the nearest plugin, marketplace or `.claude/` folder at or above a folder. */
 export function manifestRootOf(folder: string, disk: Disk): string | undefined {
   for (const path of ancestors(folder)) {
     const { plugin, marketplaces } = folderAt(path, disk);
-    if (plugin || marketplaces.length > 0) return path;
+    if (plugin || marketplaces.length > 0 || projectAt(path, disk)) return path;
     if (disk.list(path).has(".git")) break;
   }
   return undefined;
@@ -75,6 +82,8 @@ export function findPlugins(
       return found?.found && found.kind === "folder" ? root : [];
     }),
   );
-  const plugins = [...new Set([...searched, ...listed])].sort().flatMap((root) => pluginAt(root, disk) ?? []);
+  const plugins = [...new Set([...searched, ...listed])]
+    .sort()
+    .flatMap((root) => pluginAt(root, disk) ?? projectAt(root, disk) ?? []);
   return { plugins, marketplaces };
 }

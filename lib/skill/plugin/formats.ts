@@ -36,6 +36,9 @@ export const MARKETPLACE_FORMATS: readonly ManifestFormat[] = [
   { path: ".github/plugin/marketplace.json", agent: "copilot" },
 ];
 
+/** A project keeps its own commands, subagents and hooks here, in the form that a plugin does. */
+export const PROJECT_FOLDER = ".claude";
+
 /** A folder that has none of these names is neither a plugin nor a marketplace by itself. */
 export const MANIFEST_NAMES: readonly string[] = [...PLUGIN_FORMATS, ...MARKETPLACE_FORMATS].map(({ path }) =>
   path.replace(/\/.*/, ""),

@@ -56,6 +56,11 @@ export class Plugin {
     this.disk = disk;
   }
 
+  /** It is a project's `.claude/` folder, which no manifest describes and nobody installs. */
+  get isProject(): boolean {
+    return this.declarations.length === 0;
+  }
+
   get declarations(): Manifest[] {
     return [...this.manifests, ...this.entries];
   }
@@ -88,7 +93,12 @@ export class Plugin {
   }
 
   get hooks(): PluginConfig[] {
-    return this.configs("hooks", "hooks/hooks.json");
+    if (!this.isProject) return this.configs("hooks", "hooks/hooks.json");
+    const found = this.disk.lookup(this.root, join(this.root, "settings.json"));
+    if (!found.found) return [];
+    const json = this.disk.json(found.path);
+    const hasOnlyOtherSettings = isObject(json.data) && !("hooks" in json.data);
+    return hasOnlyOtherSettings ? [] : [{ agent: "claude", json, at: [], value: json.data }];
   }
 
   get mcpServers(): PluginConfig[] {

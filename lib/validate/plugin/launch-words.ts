@@ -1,11 +1,15 @@
 import { forEachChild, parse, type SyntaxNode, type Word } from "unbash";
 import { LIMITS } from "../../base/limits.ts";
 import type { KeyPath } from "../../base/yaml.ts";
+import type { Plugin } from "../../skill/plugin/plugin.ts";
 import type { Launch } from "./configs.ts";
 
 /** The ways in which agents spell "this plugin's folder", at the start of a path. */
 export const PLUGIN_ROOT: RegExp =
   /^\$(?:\{(?:(?:CLAUDE_|CURSOR_|COPILOT_)?PLUGIN_ROOT|extensionPath)\}|(?:CLAUDE_|CURSOR_|COPILOT_)?PLUGIN_ROOT\b)/;
+
+/** The same for a project's `.claude/` folder. */
+const PROJECT_ROOT = /^(?:\$\{?CLAUDE_PROJECT_DIR\}?\/|\.\/)?\.claude(?=\/)/;
 
 const LONGEST_COMMAND = 10_000;
 
@@ -51,7 +55,8 @@ export function isScript({ value, previous }: LaunchWord): boolean {
 }
 
 /** The path below the plugin's folder that a word names, if it is known without running anything. */
-export function pathInPlugin({ value }: LaunchWord): string | undefined {
-  const rest = value.replace(PLUGIN_ROOT, "").replace(/\$\{(?:\/|pathSeparator)\}/g, "/");
-  return PLUGIN_ROOT.test(value) && /^\/[^$*?{`\\]+$/.test(rest) ? rest.slice(1) : undefined;
+export function pathInPlugin({ value }: LaunchWord, { isProject }: Plugin): string | undefined {
+  const root = isProject ? PROJECT_ROOT : PLUGIN_ROOT;
+  const rest = value.replace(root, "").replace(/\$\{(?:\/|pathSeparator)\}/g, "/");
+  return root.test(value) && /^\/[^$*?{`\\]+$/.test(rest) ? rest.slice(1) : undefined;
 }

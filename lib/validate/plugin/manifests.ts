@@ -32,8 +32,10 @@ export function declarationsOf(context: Context): Manifest[] {
   ].filter((manifest) => isRead(manifest, context));
 }
 
-export function isForClaude({ declarations }: Plugin, context: Context): boolean {
-  return isChosen("claude", context) && declarations.some(({ format }) => format.agent === "claude");
+export function isForClaude({ declarations, isProject }: Plugin, context: Context): boolean {
+  return (
+    isChosen("claude", context) && (isProject || declarations.some(({ format }) => format.agent === "claude"))
+  );
 }
 
 /** Whether Claude Code loads a command or subagent. A list under `key` replaces the usual folder. */

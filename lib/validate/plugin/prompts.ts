@@ -21,12 +21,15 @@ export function promptCheck(rule: Rule, checkedPages: ReadonlySet<string>): Rule
 
 /** Restates a problem from a rule about skills, since agents treat a command or subagent differently. */
 function forPrompt({ quirks = [], ...problem }: Problem, prompt: Prompt, context: Context): Problem {
-  const dropping = context.agents.filter(({ loading }) =>
-    quirks.some((quirk) => loading.dropsPrompts?.includes(quirk)),
+  const { isProject } = prompt.plugin;
+  const dropping = context.agents.filter(
+    ({ loading }) => !isProject && quirks.some((quirk) => loading.dropsPrompts?.includes(quirk)),
   );
   const sentences = [problem.message];
   if (isForClaude(prompt.plugin, context) && quirks.some((quirk) => losesFrontmatter(quirk, prompt)))
-    sentences.push("Claude Code ignores all of the frontmatter.");
+    sentences.push(
+      `Claude Code ${isProject && prompt.kind === "subagent" ? "drops the subagent" : "ignores all of the frontmatter"}.`,
+    );
   if (dropping.length > 0) {
     const verb = dropping.length === 1 ? "drops" : "drop";
     sentences.push(`${list(dropping.map(({ name }) => name))} ${verb} the ${prompt.kind}.`);

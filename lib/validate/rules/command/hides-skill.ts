@@ -12,7 +12,7 @@ export const rule: Rule = {
   reason:
     "Claude Code has one list for both, and keeps the command. A command that says to use the skill then only loads itself again. One that names the skill's file, so that the model can read it, is not reported.",
   *plugin(plugin, context) {
-    if (plugin.commands.length === 0 || !isForClaude(plugin, context)) return;
+    if (plugin.isProject || plugin.commands.length === 0 || !isForClaude(plugin, context)) return;
     const skills = new Set(
       [...loadedSkillFolders(plugin, "claude", context.collection.disk)].map((folder) => basename(folder)),
     );

@@ -20,7 +20,7 @@ export const rule: Rule = {
       const message = `No agent is known to read \`${key}\`, so it may have no effect.`;
       yield { span: locate([key]).key, message, help: `Did you mean \`${intended}\`?` };
     }
-    if (!isChosen("copilot", context)) return;
+    if (prompt.plugin.isProject || !isChosen("copilot", context)) return;
     for (const violation of wrongTypes(prompt).filter(({ path }) => path[0] === "argument-hint")) {
       const problem = describeWrongType(prompt, violation);
       yield { ...problem, message: `${problem.message} Copilot CLI drops the command.` };

@@ -22,12 +22,12 @@ export const rule: Rule = {
     for (const launch of launchesOf(plugin)) {
       if (!isChosen(launch.agent, context) || CHECKS_FIRST.test(launch.command)) continue;
       for (const word of wordsOf(launch).filter(isScript)) {
-        const path = pathInPlugin(word);
+        const path = pathInPlugin(word, plugin);
         const found = path === undefined ? undefined : disk.lookup(plugin.root, join(plugin.root, path));
         if (!found || found.found) continue;
         yield {
           ...placeOf(launch, word.at),
-          message: `\`${path}\` is not in the plugin, so ${agentById(launch.agent).name} cannot run the ${launch.kind}.`,
+          message: `\`${path}\` is not in ${plugin.isProject ? "`.claude/`" : "the plugin"}, so ${agentById(launch.agent).name} cannot run the ${launch.kind}.`,
           help: `${didYouMean(found.name, disk.list(found.folder).keys())}Add the file, or fix the path.`,
         };
       }

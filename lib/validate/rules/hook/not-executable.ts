@@ -16,7 +16,7 @@ export const rule: Rule = {
     for (const launch of launchesOf(plugin)) {
       if (!isChosen(launch.agent, context) || launch.command.includes("chmod ")) continue;
       for (const word of wordsOf(launch)) {
-        const path = word.previous === undefined ? pathInPlugin(word) : undefined;
+        const path = word.previous === undefined ? pathInPlugin(word, plugin) : undefined;
         const found = path === undefined ? undefined : disk.lookup(plugin.root, join(plugin.root, path));
         if (!found?.found || found.kind !== "file" || /\.(?:exe|bat|ps1)$/.test(found.path)) continue;
         const report = (fault: string, help: string) => ({

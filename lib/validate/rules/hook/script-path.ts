@@ -15,7 +15,7 @@ export const rule: Rule = {
   summary: "A hook or an MCP server names its script by a path that does not lead to the plugin's folder.",
   reason: `Claude Code runs them in the user's project, and only \`${ROOT}\` leads to the plugin. A shell does not expand it in single quotes, and in \`args\` it needs its braces.`,
   *plugin(plugin, context) {
-    if (!isChosen("claude", context)) return;
+    if (plugin.isProject || !isChosen("claude", context)) return;
     const isShipped = (path: string): boolean =>
       context.collection.disk.lookup(plugin.root, join(plugin.root, path)).found;
     for (const launch of launchesOf(plugin).filter(({ agent }) => agent === "claude")) {

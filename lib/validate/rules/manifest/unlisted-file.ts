@@ -25,7 +25,7 @@ export const rule: Rule = {
   reason:
     "A `commands` or `agents` list replaces the folder of that name, so a new file must be added to it. Without a list, each part must be in its usual place at the plugin's root, and not in `.claude-plugin/`.",
   *plugin(plugin, context) {
-    if (!isForClaude(plugin, context)) return;
+    if (plugin.isProject || !isForClaude(plugin, context)) return;
     const { root } = plugin;
     const exists = (path: string): boolean => context.collection.disk.lookup(root, join(root, path)).found;
     const declarations = plugin.declarations.filter(({ format }) => format.agent === "claude");

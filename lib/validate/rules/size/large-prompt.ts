@@ -6,7 +6,7 @@ import type { Example, Rule } from "../../rule.ts";
 export const rule: Rule = {
   id: "size/large-prompt",
   severity: "error",
-  summary: "A plugin's command or subagent is too large to load.",
+  summary: "A command or subagent is too large to load.",
   reason: "Claude Code leaves it out, and says nothing.",
   *prompt({ file, kind, plugin }, context) {
     if (Buffer.byteLength(file.text) <= MAX_PROMPT_BYTES || !isForClaude(plugin, context)) return;

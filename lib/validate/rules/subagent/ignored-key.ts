@@ -24,7 +24,7 @@ export const rule: Rule = {
       const intended = closestKey(key, KEYS, fields);
       if (/^allowed[-_]?tools$/i.test(key) && !("tools" in fields))
         yield report("a subagent, so this one can use every tool", "Rename it to `tools`.");
-      else if (PROJECT_ONLY_KEYS.includes(key) && fields[key] !== "default")
+      else if (!prompt.plugin.isProject && PROJECT_ONLY_KEYS.includes(key) && fields[key] !== "default")
         yield report("a plugin's subagent", "Remove it, or ship the subagent for `.claude/agents/`.");
       else if (intended) yield report("a subagent", `Did you mean \`${intended}\`?`);
     }

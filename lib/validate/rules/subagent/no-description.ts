@@ -11,7 +11,8 @@ export const rule: Rule = {
   reason:
     "Claude Code offers every Markdown file in `agents/` as a subagent, and the model chooses one by its description. Files in subfolders, and in a plugin that is itself one skill, are often prompts that the skill reads, and are not reported.",
   *prompt({ kind, plugin, file, frontmatter: { fault, fields } }, context) {
-    if (kind !== "subagent" || !isForClaude(plugin, context) || isPrivate(file.path)) return;
+    if (kind !== "subagent" || plugin.isProject || !isForClaude(plugin, context) || isPrivate(file.path))
+      return;
     if (
       dirname(file.path) !== join(plugin.root, "agents") ||
       context.collection.disk.list(plugin.root).has("SKILL.md")
