@@ -111,7 +111,9 @@ describe.runIf(drivenAgents().includes("claude"))("Claude Code", () => {
     const variables = {
       bare: "$CLAUDE_SKILL_DIR",
       exact: "${CLAUDE_SKILL_DIR}",
+      fallback: "${CLAUDE_SKILL_DIR:-.}",
       invented: "${CLAUDE_SKILL_ROOT}",
+      "kit:fallback-root": "${CLAUDE_PLUGIN_ROOT:-.}",
       "kit:bare-root": "$CLAUDE_PLUGIN_ROOT",
       "kit:root": "${CLAUDE_PLUGIN_ROOT}",
       outside: "${CLAUDE_PLUGIN_ROOT}",
@@ -133,8 +135,11 @@ describe.runIf(drivenAgents().includes("claude"))("Claude Code", () => {
       .filter((name) => results[name].includes(variables[name]))
       .map(short)
       .sort();
-    expect(kept).toEqual(["bare", "bare-root", "invented", "outside", "short"]);
-    expect(reported(box, "path/unset-variable")).toEqual(kept);
+    const unset = ["bare", "bare-root", "invented", "outside", "short"];
+    const defaulted = ["fallback", "fallback-root"];
+    expect(kept).toEqual([...unset, ...defaulted].sort());
+    expect(reported(box, "path/unset-variable")).toEqual(unset);
+    expect(reported(box, "path/variable-default")).toEqual(defaulted);
 
     plant(box, SKILLS, "paged", "Read the page.", "", { "page.md": "${CLAUDE_SKILL_DIR}/a.sh" });
     const read = { tool: "Read", input: { file_path: join(box.project, SKILLS, "paged/page.md") } };
