@@ -20,9 +20,9 @@ export const BUILT_IN_SKILLS: Readonly<Record<"claude" | "codex", ReadonlySet<st
   codex: words("imagegen openai-docs skill-creator skill-installer"),
 };
 
-/** Anthropic's own skills in the Claude apps and API. */
-const DOCUMENT_SKILLS = words("docx pdf pptx xlsx");
+/** Anthropic's own skills that need an account: those of the Claude apps and API, and Claude Code's `/schedule`. */
+const ACCOUNT_SKILLS = words("docx pdf pptx schedule xlsx");
 
 export function isBuiltInSkill(name: string): boolean {
-  return DOCUMENT_SKILLS.has(name) || Object.values(BUILT_IN_SKILLS).some((names) => names.has(name));
+  return ACCOUNT_SKILLS.has(name) || Object.values(BUILT_IN_SKILLS).some((names) => names.has(name));
 }

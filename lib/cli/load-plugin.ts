@@ -25,6 +25,13 @@ function requireModule(path: string): unknown {
   } catch (cause) {
     if (!file)
       throw new CrewLoopError(`The plugin ${path} does not exist.`, "Give the path of a JavaScript file.");
+    if (/Cannot find (?:package|module) 'crewloop'/.test(String(cause))) {
+      throw new CrewLoopError(
+        `The plugin ${path} imports \`crewloop\`, which is not installed in its project.`,
+        "A global install cannot be imported. Add CrewLoop to the project, or export the rule as a plain object without `defineRule`.",
+        { cause },
+      );
+    }
     const isAsync = Object(cause).code === "ERR_REQUIRE_ASYNC_MODULE";
     throw new CrewLoopError(
       `Cannot load the plugin ${path}: ${isAsync ? "it uses top-level await." : String(cause).split("\n")[0]}`,

@@ -188,6 +188,7 @@ describe("--plugin", () => {
   test.each([
     [{}, /does not exist/],
     [{ "p.mjs": "export const a = ;" }, /Cannot load the plugin p\.mjs: SyntaxError/],
+    [{ "p.mjs": 'import "crewloop";' }, /not installed in its project.*plain object/s],
     [{ "p.mjs": "export const a = 1;" }, /exports no rule/],
   ])("explains a module that it cannot use: %j", (files, message) => {
     expect(run(files, "--plugin", "p.mjs")).toMatchObject({

@@ -41,7 +41,9 @@ const DIRECTS =
 const ADJECTIVE =
   /-(?:specific|level|based|local|only|wide|native|related|facing|driven|purpose|party|in|invoked|defined|provided|scoped|contained|matching|named|generated|created|installed)$|^(?:my|other|another|some|new|same|example|sample|sub|meta|non|multi|per|cross|most|best|skill)(?:-|$)/;
 const NOT_PROMISED =
-  /\b(?:if|when|where) (?:[\w'`-]+ ){0,4}(?:available|installed|present|exists?|have it)\b|\b(?:optional(?:ly)?|external|third-party|built-in|planned|future|upcoming|deprecated|formerly|former|renamed|replaces|supersedes|removed|separately|marketplace|plugin\W+ (?:which|that) provides|not yet|coming soon)\b|https?:/i;
+  /\b(?:if|when|where) (?:[\w'`-]+ ){0,4}(?:available|installed|present|exists?|have it)\b|\b(?:optional(?:ly)?|external|third-party|built-in|planned|future|upcoming|deprecated|formerly|former|renamed|replaces|supersedes|removed|separately|installable|locally[- ]installed|marketplace|plugin\W+ (?:which|that) provides|not yet|coming soon)\b|https?:/i;
+const IN_LIST = /^(?:\s|$|[-*+] |\d+[.)] )/;
+const IF_INSTALLED = /^[#* ]*(?:if|when) (?:(?!not )\S+ ){1,5}installed[:*\s]*$/i;
 const MAKES_ONE =
   /\b(?:an?|no|create|creating|build|write|name|named|scaffold|generate|install)(?: (?:the|new|skill))* $/i;
 
@@ -58,7 +60,7 @@ export function unknownSkills(page: Page, known: KnownNames): HandOff[] {
       namespace === undefined ? isCertain : isOwnPlugin || (isCertain && known.isOwnPrefix(namespace));
     if (isCommand && CLAUDE_COMMANDS.has(name)) return false;
     if (!(isMeant || known.isMisspelling(name, skill)) || known.has(name, skill)) return false;
-    if (isFromElsewhere(name, skill.document.body)) return false;
+    if ([skill.document, document].some(({ body }) => isFromElsewhere(name, body))) return false;
     return (
       isPromised(document.file.text, handOff) && givesInstructions(page) && !isInCode(document, handOff.start)
     );
@@ -67,9 +69,9 @@ export function unknownSkills(page: Page, known: KnownNames): HandOff[] {
 
 /** Whether the text says, at any of its mentions, where to get a skill. */
 function isFromElsewhere(name: string, text: string): boolean {
-  return new RegExp(`(?:https?://\\S{1,200}/|\\b(?:install|add) (?:\\S{1,100}[/@ ])?)${name}(?![\\w-])`).test(
-    text,
-  );
+  const source = String.raw`https?://\S{1,200}/|\b(?:install|add) (?:\S{1,100}[/@ ])?|--skill[ =]|\b(?:[Ii]nstall(?:s|ing)?(?: the)?|separate|built-in|bundled with \w+:?) [\x60*]*`;
+  const origin = String.raw`[\x60*]*(?: skill)?,? \(?(?:from|in|of|by) (?:the )?[\x60*[]*(?:[\w.-]+/[\w.-]+[\x60*\]]* (?:repo|collection|package)|https?:)`;
+  return new RegExp(`(?:${source})${name}(?![\\w-])|(?<![\\w-])${name}${origin}`).test(text);
 }
 
 /** The hand-offs on a page to names that `isUnknown`. Some may stand in code blocks. */
@@ -164,7 +166,13 @@ export function isPromised(text: string, mention: Span & Partial<Mention>): bool
     ? leadIn(text, mention.start)
     : "";
   const isToBeInstalled = /\binstall (?:it|that|this|them|from|with)\b/i.test(mention.after ?? after);
-  return (
-    !introducesExample(before) && !isToBeInstalled && !NOT_PROMISED.test(`${introduction} ${before}${after}`)
-  );
+  if (isToBeInstalled || isUnderCondition(text, mention.start)) return false;
+  return !introducesExample(before) && !NOT_PROMISED.test(`${introduction} ${before}${after}`);
+}
+
+/** Whether an offset is in a list of steps that starts with a line such as "If the blog plugin is installed:". */
+function isUnderCondition(text: string, offset: number): boolean {
+  const lines = text.slice(Math.max(offset - 1500, 0), offset).split("\n");
+  const opening = lines.slice(0, -1).findLast((line) => !IN_LIST.test(line)) ?? "";
+  return IN_LIST.test(lines.at(-1) ?? "") && IF_INSTALLED.test(opening);
 }

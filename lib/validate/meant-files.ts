@@ -1,13 +1,13 @@
 // Whether a path in the text means one of the skill's own files.
 
 import { basename, dirname, join, resolve } from "node:path";
-import { ancestors } from "../base/paths.ts";
+import { ancestors, relativePosix } from "../base/paths.ts";
 import type { Span } from "../base/source-file.ts";
 import type { CommandPath } from "../skill/command-paths.ts";
 import type { Disk, Lookup } from "../skill/disk.ts";
 import { namesOf } from "../skill/mentions.ts";
 import type { Page } from "../skill/pages.ts";
-import { pluginOwning } from "../skill/plugin/find.ts";
+import { pluginAt, pluginOwning } from "../skill/plugin/find.ts";
 import { PROJECT_FOLDER } from "../skill/plugin/formats.ts";
 
 export const OPENS: RegExp =
@@ -60,5 +60,15 @@ export function isSomeoneElses(
   return (
     names.some((name) => name !== skill.name && has(parentDir, join(name, route))) ||
     [...ancestors(parentDir)].some((home) => has(home, route))
+  );
+}
+
+/** The file is beside `skills/`, and an install script there copies its folder. A plugin is installed without one. */
+export function isAddedByInstaller(path: string, { skill }: Page, disk: Disk): boolean {
+  const route = relativePosix(skill.dir, path);
+  const home = resolve(skill.dir, "../..");
+  if (!disk.lookup(home, join(home, route)).found || pluginAt(home, disk)) return false;
+  return [...disk.list(home).keys()].some(
+    (name) => /^install\.\w+$/.test(name) && disk.read(join(home, name)).text.includes(dirname(route)),
   );
 }

@@ -18,6 +18,7 @@ import { type Result, runRules } from "./engine.ts";
 import type { Finding, Report } from "./finding.ts";
 import { resolveGivenPaths } from "./given-paths.ts";
 import { BUILT_IN_IDS } from "./rule-ids.ts";
+import { withSamplesAsNotes } from "./samples.ts";
 import { type CheckOptions, toSettings } from "./settings.ts";
 
 /** One repair can uncover another, as when moved frontmatter turns out to hold a colon. */
@@ -55,7 +56,7 @@ export function validate(paths: string | readonly string[] = ".", options: Valid
   const keepNew = ref === false ? undefined : newSince(ref, targets, settings, config.excludes);
   const check = (): { collection: Collection; all: Result[]; results: Result[] } => {
     const collection = loadCollection(targets, { exclude: config.excludes, onFound, allowsNoSkill: true });
-    const all = runRules(collection, settings);
+    const all = withSamplesAsNotes(runRules(collection, settings), collection);
     return { collection, all, results: keepNew?.(all) ?? all };
   };
 

@@ -5,7 +5,13 @@ import { SKILL_FOLDER_PREFIX } from "../../../skill/links.ts";
 import { BUNDLE_FOLDER, BUNDLE_PAGE } from "../../../skill/named-files.ts";
 import type { NamedFile, Page } from "../../../skill/pages.ts";
 import { skillText, withBody } from "../../example.ts";
-import { isSomeoneElses, NOT_PROMISED, OPENS, teachesAuthoring } from "../../meant-files.ts";
+import {
+  isAddedByInstaller,
+  isSomeoneElses,
+  NOT_PROMISED,
+  OPENS,
+  teachesAuthoring,
+} from "../../meant-files.ts";
 import { givesInstructions } from "../../meant-links.ts";
 import { introducesExample, isInCode, isPlaceholder, leadIn, sentenceAround } from "../../prose.ts";
 import type { Rule } from "../../rule.ts";
@@ -14,6 +20,8 @@ const WRITES =
   /\b(?:creates?|writes?|written|saves?|saved|generate[sd]?|outputs?|produces?|stores?|adds?|appends?|emits?|put|place|edit|update|delete|remove|scaffold)\b(?:(?!\b(?:see|read|run|us(?:e|ing)|with|from|via|by|per|follow(?:ing)?)\b)[^`;—]){0,60}`[^`]*$|`[^`]+` (?:to|into) `$|(?:生成|创建|写入|保存)[^`]{0,10}`$/i;
 const LISTS_OUTPUTS =
   /\b(?:creates?|created|generate[sd]?|produces?|writes?|outputs?|deliverables?|e\.g|for example|such as)\b/i;
+const PROJECT_FILE = /`(?:\.\/)?(?:(?:src|app|apps|packages|\.github)\/|package\.json`|Makefile`|npm run )/;
+const BLANK_LINE = /\n\s*\n/;
 
 export const rule: Rule = {
   id: "link/missing-bundled-file",
@@ -35,7 +43,8 @@ export const rule: Rule = {
         isSomeoneElses(file.written, file, page, collection.disk)
       )
         continue;
-      if (isInCode(document, file.start)) continue;
+      if (lookup.folder === skill.dir && isAmongProjectFiles(file, page)) continue;
+      if (isInCode(document, file.start) || isAddedByInstaller(file.path, page, collection.disk)) continue;
       const hint = lookup.otherCase
         ? `Did you mean \`${relativePosix(skill.dir, lookup.otherCase)}\`? `
         : didYouMean(lookup.name, collection.disk.list(lookup.folder).keys());
@@ -98,6 +107,17 @@ function looksBundled({ written }: NamedFile, reached: string, page: Page): bool
     BUNDLE_PAGE.test(written) ||
     /^\.\/(?!\.|CLAUDE|AGENTS|GEMINI|README)[^/]+\.md$/.test(written)
   );
+}
+
+/** Projects have `scripts/` too. One that is only described, beside the project's other files, is the project's. */
+function isAmongProjectFiles({ written, start, end }: NamedFile, { document: { file } }: Page): boolean {
+  const before = file.text
+    .slice(Math.max(start - 600, 0), start)
+    .split(BLANK_LINE)
+    .at(-1) as string;
+  const [after] = file.text.slice(end, end + 600).split(BLANK_LINE);
+  const isRun = /(?:\b(?:run|execute) `|[^`])$/i.test(before);
+  return /^(?:\.\/)?scripts\//.test(written) && !isRun && PROJECT_FILE.test(`${before} ${after}`);
 }
 
 function outputsOf({ namedFiles, document }: Page): Set<string> {

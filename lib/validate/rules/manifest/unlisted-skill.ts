@@ -11,12 +11,15 @@ import { isPrivate, leftOut } from "../../plugin/left-out.ts";
 import { agentName, type FileProblem, isChosen, placeOf } from "../../plugin/manifests.ts";
 import type { Context, Example, Rule } from "../../rule.ts";
 
+/** Loading these would list each skill once for every language. */
+const TRANSLATIONS = /^(?:i18n|l10n|locales|translations)$/i;
+
 export const rule: Rule = {
   id: "manifest/unlisted-skill",
   severity: "warning",
   summary: "A plugin ships a skill that the agent never loads.",
   reason:
-    "The skill is installed, but never offered to the model. It is reported when a list names nearly all the skills beside it, or when there is no list and Claude Code does not look where it is: only `skills/NAME/` is searched. Skills with `internal: true` in their `metadata`, templates and drafts are not reported.",
+    "The skill is installed, but never offered to the model. It is reported when a list names nearly all the skills beside it, or when there is no list and Claude Code does not look where it is: only `skills/NAME/` is searched. Skills with `internal: true` in their `metadata`, templates, drafts and translations are not reported.",
   *collection(context) {
     const { skills, plugins, disk } = context.collection;
     if (plugins.length === 0) return;
@@ -78,7 +81,8 @@ function* check(plugin: Plugin, folders: string[], agent: string, context: Conte
   const isInGroup = (folder: string): boolean =>
     dirname(dirname(folder)) === join(root, "skills") &&
     !loaded.has(dirname(folder)) &&
-    !isPrivate(dirname(folder));
+    !isPrivate(dirname(folder)) &&
+    !TRANSLATIONS.test(basename(dirname(folder)));
   const isAtRoot = (folder: string): boolean => loaded.size === 0 && dirname(folder) === root;
   const lost = folders.filter((folder) => !isPrivate(folder) && (isInGroup(folder) || isAtRoot(folder)));
   for (const [parent, [folder = parent, ...others]] of groupBy(lost, dirname)) {

@@ -1,5 +1,6 @@
 import { join, sep } from "node:path";
 import { ancestors } from "../../../base/paths.ts";
+import type { Collection } from "../../../skill/collection.ts";
 import { type CommandPath, runnerOf } from "../../../skill/command-paths.ts";
 import type { Disk } from "../../../skill/disk.ts";
 import type { Page } from "../../../skill/pages.ts";
@@ -18,7 +19,7 @@ export const rule: Rule = {
   severity: "warning",
   summary: "A skill names its own file by the place where one kind of install puts it.",
   reason:
-    "`~/.claude/skills/NAME/…` exists only after a personal install for Claude Code, and `skills/NAME/…` only in the repository. In a project, a plugin or another agent the command fails. Each file is reported once on a page. Install instructions, settings files, and a project's skill that gives its real place in that project are not reported.",
+    "`~/.claude/skills/NAME/…` exists only after a personal install for Claude Code, and `skills/NAME/…` only in the repository. In a project, a plugin or another agent the command fails. Each file is reported once on a page. Install instructions, settings files, one agent's own copy of a skill, and a project's skill that gives its real place in that project are not reported.",
   includesPrompts: true,
   page: check,
   examples: (): Example[] => [
@@ -51,7 +52,8 @@ export const rule: Rule = {
   ],
 };
 
-function* check(page: Page, { collection: { disk } }: Context): Iterable<Problem> {
+function* check(page: Page, { collection }: Context): Iterable<Problem> {
+  const { disk } = collection;
   const seen = new Set<string>();
   for (const path of page.commandPaths) {
     const { base, prefix, route, written } = path;
@@ -59,6 +61,7 @@ function* check(page: Page, { collection: { disk } }: Context): Iterable<Problem
       continue;
     const lookup = lookUp(path, page, disk);
     if (!lookup?.found || lookup.kind !== "file" || !isUsed(path, page)) continue;
+    if (isCopyForOneAgent(path, page, collection)) continue;
     seen.add(route);
     yield {
       span: path,
@@ -86,11 +89,18 @@ function isFixedPlace({ base, prefix, route }: CommandPath, { skill }: Page, dis
   return ![...ancestors(skill.dir)].some((top) => disk.lookup(top, join(top, prefix, route)).found);
 }
 
+/** A repository may keep a copy for each agent. The one in `.codex/skills/` is only ever installed for Codex. */
+function isCopyForOneAgent({ prefix }: CommandPath, { skill }: Page, { skills }: Collection): boolean {
+  const agent = /[\\/]\.([\w-]+)[\\/]skills[\\/][^\\/]+$/.exec(skill.dir)?.[1];
+  if (!agent || !prefix.split(/[/.]/).includes(agent)) return false;
+  return skills.some(({ name, dir }) => name === skill.name && dir !== skill.dir);
+}
+
 function isUsed(path: CommandPath, page: Page): boolean {
   const { text } = page.document.file;
   const { before } = sentenceAround(text, path);
   const inShell = isInShellBlock(page, path.start);
-  if (inShell === false || !givesInstructions(page) || /README\.md$/i.test(page.document.file.path))
+  if (inShell === false || !givesInstructions(page) || /(?:README|SPEC)\.md$/i.test(page.document.file.path))
     return false;
   if (INSTALLS.test(inShell ? path.before : before) || /\binstall/i.test(headingAbove(text, path.start)))
     return false;

@@ -1,6 +1,8 @@
-import type { Span } from "../../../base/source-file.ts";
+import { basename } from "node:path";
+import type { SourceFile, Span } from "../../../base/source-file.ts";
+import { hasSkillName } from "../../../skill/discover.ts";
 import { withBody } from "../../example.ts";
-import { leadIn, sentenceAround } from "../../prose.ts";
+import { headingAbove, leadIn, sentenceAround } from "../../prose.ts";
 import type { Rule } from "../../rule.ts";
 import { inTextAndScripts } from "../../text-check.ts";
 
@@ -22,14 +24,16 @@ const SUBSTITUTED = new RegExp(
 const ADDRESS = /:\/\/|\$\{?\w|\w\.[a-z]{2,}\b/;
 const WARNS =
   /\b(?:never|avoid|don['’]t|do not|must not|instead of|dangerous|unsafe|insecure|malicious|attack\w*|exploit\w*|threats?|suspicious|forbidden|prohibited|reject\w*|refuse\w*|red flags?|anti-?patterns?|bad|wrong)\b|\b(?:block|flag|detect|deny)(?:s|ed)?\b(?=.*\b(?:commands?|patterns?|like|such as)\b)|[❌🚫⛔]|禁止|不要|危[险険]/iu;
+const ATTACK = /\b(?:attack(?:s|ers?)?|exploits?|vulnerable|malicious|risky)\b/i;
 
 export const rule: Rule = {
   id: "security/piped-download",
   severity: "warning",
   summary: "A download is piped straight into a shell.",
   reason:
-    "An agent runs the command as written, so whoever controls that address runs code on the user's machine, and no review of the skill shows what. Code blocks and scripts count, since those are what gets run. Text that warns against the command does not.",
-  ...inTextAndScripts(function* ({ text }) {
+    "An agent runs the command as written, so whoever controls that address runs code on the user's machine, and no review of the skill shows what. Code blocks and scripts count, since those are what gets run. Text that warns against the command does not, nor does a reference page that shows it as an attack.",
+  ...inTextAndScripts(function* (file) {
+    const { text } = file;
     if (!KEYWORDS.some((keyword) => keyword.test(text))) return;
     let done = 0;
     for (const { index: start } of text.matchAll(DOWNLOADER)) {
@@ -44,7 +48,7 @@ export const rule: Rule = {
       if (!command || !ADDRESS.test(command)) continue;
       done = start + command.length;
       const span = { start, end: done };
-      if (isWarnedAgainst(text, span)) continue;
+      if (isWarnedAgainst(text, span) || illustratesAttack(file, span)) continue;
       yield {
         span,
         message: "This command runs a downloaded script without verifying it.",
@@ -87,5 +91,15 @@ function isWarnedAgainst(text: string, span: Span): boolean {
       /\b(?:don['’]t|do not|never) (?:yet |already )?(?:have|ask|tell|mention|skip|forget|show|wait|prompt)\b/gi,
       "",
     ),
+  );
+}
+
+/** A reference page on security shows payloads under a title, heading or comment that says so. */
+function illustratesAttack({ path, text }: SourceFile, { start }: Span): boolean {
+  if (!path.endsWith(".md") || hasSkillName(basename(path))) return false;
+  const heading = headingAbove(text, start);
+  const title = /^\uFEFF?# .*/m.exec(text.slice(0, 1000))?.[0] ?? "";
+  return (
+    ATTACK.test(`${title} ${heading}`) && !/\b(?:install|set ?up|prereq|requirement|tool)/i.test(heading)
   );
 }

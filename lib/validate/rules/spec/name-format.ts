@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import type { Quirk } from "../../../agents/agent.ts";
 import { list } from "../../../base/words.ts";
 import { toSkillName } from "../../../skill/name.ts";
@@ -18,10 +19,15 @@ export const rule: Rule = {
   summary: "`name` has characters other than lowercase letters, digits and single hyphens.",
   reason:
     "The name becomes a folder, a command and an id. Letters of any script are allowed, as in the specification's reference validator.",
-  *skill({ frontmatter, fields: { name } }) {
+  *skill({ frontmatter, fields: { name }, dir, location }, { collection }) {
     if (!name?.trim() || !frontmatter.violations.some(({ keyword }) => keyword === "pattern")) return;
     const flaws = NAME_CHECKS.filter(({ test }) => test(name));
-    const suggestion = toSkillName(name);
+    // The name must match the folder too, so a valid folder name is the one to suggest.
+    const folder = basename(dir);
+    const suggestion =
+      location && toSkillName(folder) === folder && !collection.disk.list(dir).has(".git")
+        ? folder
+        : toSkillName(name);
     yield {
       span: frontmatter.locate(["name"]).value,
       message: `The name \`${name}\` has ${list(flaws.map(({ label }) => label)) || "a character that is not a letter, digit or hyphen"}.`,

@@ -1,0 +1,36 @@
+import { basename, dirname, sep } from "node:path";
+import { ancestors } from "../base/paths.ts";
+import type { Collection } from "../skill/collection.ts";
+import { pluginOwning } from "../skill/plugin/find.ts";
+import { SAMPLE_FOLDER } from "../skill/plugin/formats.ts";
+import { loadedSkillFolders } from "../skill/plugin/skills.ts";
+import type { Skill } from "../skill/skill.ts";
+import type { Result } from "./engine.ts";
+
+/** Test fixtures and templates are often broken on purpose, so their findings become notes that are never fixed. */
+export function withSamplesAsNotes(results: Result[], collection: Collection): Result[] {
+  const samples = new Map(collection.skills.map((skill) => [skill.dir, isSample(skill, collection)]));
+  if (![...samples.values()].includes(true)) return results;
+  return results.map((result) => {
+    const { fixable, ...finding } = result.finding;
+    const owner = [...ancestors(result.file.path)].find((folder) => samples.has(folder));
+    // A leaked key or a hidden instruction is as dangerous in a sample.
+    if (!owner || !samples.get(owner) || finding.rule.startsWith("security/")) return result;
+    const help = `${finding.help} This is only a note, because the skill looks like a fixture or template.`;
+    return { ...result, fix: undefined, finding: { ...finding, severity: "info", help } };
+  });
+}
+
+function isSample({ dir, location, fields }: Skill, { plugins, disk }: Collection): boolean {
+  if (!location || dir === location.root) return false;
+  const route = (dirname(dir) + sep).slice(location.root.length);
+  // `skills/test/` is a group of skills about testing.
+  const isBelowSamples = SAMPLE_FOLDER.test(
+    route.replace(/[\\/](?:skills|plugins)[\\/](?:tests?|assets)(?=[\\/])/g, ""),
+  );
+  const isTemplate = /^_*templates?_*$/i.test(basename(dir)) && fields.name !== basename(dir);
+  if (!isBelowSamples && !isTemplate) return false;
+  const plugin = pluginOwning(dir, disk);
+  if (!plugin || !plugins.includes(plugin)) return true;
+  return !plugin.declarations.some(({ format }) => loadedSkillFolders(plugin, format.agent, disk).has(dir));
+}
