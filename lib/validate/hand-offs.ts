@@ -151,7 +151,8 @@ function asHandOff(mention: Mention, isInSkillList: boolean): HandOff | undefine
     return undefined;
   const isAnotherKind =
     /^ (?:sub-?)?(?:agent|command|tool|team|plugin|server|MCP|CLI|script|function|workflow)/i.test(after);
-  if (isAnotherKind) return undefined;
+  // "Acme's `deploy` skill" is published by someone else.
+  if (isAnotherKind || /\b(?!This|The|It|Let)[A-Z][\w-]+['’]s $/.test(before)) return undefined;
   const isCertain = isCalledSkill
     ? // One bold word before "skill" is usually emphasis.
       (isSetOff && (isCompound || markup !== "bold")) || ((isSetOff || isCompound) && DIRECTS.test(before))

@@ -1,7 +1,7 @@
 // Whether a path in the text means one of the skill's own files.
 
 import { basename, dirname, join, resolve } from "node:path";
-import { ancestors, relativePosix } from "../base/paths.ts";
+import { ancestors, isInside, relativePosix } from "../base/paths.ts";
 import type { Span } from "../base/source-file.ts";
 import type { CommandPath } from "../skill/command-paths.ts";
 import type { Disk, Lookup } from "../skill/disk.ts";
@@ -71,4 +71,27 @@ export function isAddedByInstaller(path: string, { skill }: Page, disk: Disk): b
   return [...disk.list(home).keys()].some(
     (name) => /^install\.\w+$/.test(name) && disk.read(join(home, name)).text.includes(dirname(route)),
   );
+}
+
+/** A skill with many parts keeps files beside the page that uses them, or in a folder between it and the skill's. */
+export function isNearPage(route: string, { skill, document }: Page, disk: Disk): boolean {
+  return [...ancestors(dirname(document.file.path))].some(
+    (folder) => isInside(skill.dir, folder) && disk.lookup(folder, join(folder, route)).found,
+  );
+}
+
+/** The page gives the file's source for the reader to save: its path labels a code block, or is the block's first comment. */
+export function isSourceShown(route: string, { document }: Page): boolean {
+  const { text } = document.file;
+  for (let at = text.indexOf(route); at >= 0; at = text.indexOf(route, at + route.length)) {
+    const [before, after] = [
+      text.slice(Math.max(at - 60, 0), at),
+      text.slice(at + route.length, at + route.length + 60),
+    ];
+    const isLabel =
+      /\n[#*` ]*(?:File:[*` ]*)?$/.test(before) &&
+      /^[*`:\s]*\n```(?:js|javascript|ts|typescript|py|python|ruby|\w*\s+#!)/.test(after);
+    if (isLabel || (/```\w+\s+(?:#!.*\s+)?(?:\/\/|#) *$/.test(before) && /^\r?\n/.test(after))) return true;
+  }
+  return false;
 }

@@ -17,6 +17,8 @@ import {
 const DESCRIBES_ITSELF =
   /^(?:[\w-]*[_-])?(?:ur[il]|(?:perma)?link|href|path|file|address|image|source|here|todo|tbd)\d*(?:[_-][\w-]*)?$/i;
 const TEMPLATE_FILE = /(?:^|\/)(?:assets|templates?)\/|(?:^|[/._-])template\.[^/]+$/i;
+/** One sample document, such as `readme-example.md`. A page of `examples.md` links to real files. */
+const EXAMPLE_FILE = /[\\/._-](?:example|sample)(?:[_-][^\\/]*)?\.md$/i;
 const OUTPUT_HEADING =
   /\b(?:output|report|response) (?:format|template|example)|\b(?:example|sample) (?:output|report|response)/i;
 
@@ -57,6 +59,7 @@ function isIllustration(page: Page, { link, written, lookup }: ResolvedLink): bo
   if (written !== "" && lookup && (lookup.found || lookup.otherCase)) return false;
   if (isTemplate(page)) return true;
   if (BUNDLE_FOLDER.test(written) || SKILL_FOLDER_PREFIX.test(written)) return false;
+  if (page.document !== page.skill.document && EXAMPLE_FILE.test(page.document.file.path)) return true;
   // A command or subagent runs in the user's project, and often links to the files there.
   if (isPrompt(page.skill) && written !== "" && !/^\.\.?\//.test(written)) return true;
   const { text } = page.document.file;

@@ -1,3 +1,7 @@
+import { basename, dirname, join } from "node:path";
+import { relativePosix } from "../../../base/paths.ts";
+import { SKILL_FILE, skillOwning } from "../../../skill/discover.ts";
+import type { Disk } from "../../../skill/disk.ts";
 import { skillText } from "../../example.ts";
 import type { Rule } from "../../rule.ts";
 
@@ -5,9 +9,10 @@ export const rule: Rule = {
   id: "frontmatter/missing",
   severity: "error",
   summary: "A SKILL.md has no frontmatter.",
-  reason: "The name and description are all that an agent sees when it chooses a skill.",
-  *skill({ frontmatter, name }) {
-    if (frontmatter.fault?.kind !== "missing") return;
+  reason:
+    "The name and description are all that an agent sees when it chooses a skill. A SKILL.md inside another skill, which reads it as one of its pages, needs none.",
+  *skill({ frontmatter, name, dir, location }, { collection }) {
+    if (frontmatter.fault?.kind !== "missing" || (location && isPageOfSkill(dir, collection.disk))) return;
     yield {
       message: "The file has no frontmatter.",
       help: `Start it with a \`---\` line, \`name: ${name}\`, a \`description:\` and another \`---\` line.`,
@@ -23,3 +28,11 @@ export const rule: Rule = {
     { title: "Frontmatter first", files: { "sort/SKILL.md": skillText("sort") }, findings: [] },
   ],
 };
+
+function isPageOfSkill(dir: string, disk: Disk): boolean {
+  const owner = skillOwning(dir, disk);
+  // A SKILL.md at the top of a repository may be an index of real skills.
+  if (!owner || basename(dirname(dir)) === "skills" || disk.list(owner.folder).has(".git")) return false;
+  const { text } = disk.read(join(owner.folder, owner.name));
+  return text.includes(relativePosix(owner.folder, join(dir, SKILL_FILE)));
+}

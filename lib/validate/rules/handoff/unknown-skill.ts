@@ -1,6 +1,7 @@
 import { skillText, withBody } from "../../example.ts";
 import { unknownSkills } from "../../hand-offs.ts";
 import { KnownNames } from "../../known-names.ts";
+import { isNearPage } from "../../meant-files.ts";
 import type { Rule } from "../../rule.ts";
 
 const sibling = { "code-review/SKILL.md": skillText("code-review") };
@@ -17,6 +18,9 @@ export const rule: Rule = {
     const known = KnownNames.of(collection);
     for (const handOff of unknownSkills(page, known)) {
       const { name } = handOff;
+      // A large skill may call its own parts skills.
+      if ([`${name}.md`, `${name}/${name}.md`].some((part) => isNearPage(part, page, collection.disk)))
+        continue;
       const match = known.nearest(name);
       yield {
         span: handOff,

@@ -7,7 +7,9 @@ import type { NamedFile, Page } from "../../../skill/pages.ts";
 import { skillText, withBody } from "../../example.ts";
 import {
   isAddedByInstaller,
+  isNearPage,
   isSomeoneElses,
+  isSourceShown,
   NOT_PROMISED,
   OPENS,
   teachesAuthoring,
@@ -43,6 +45,7 @@ export const rule: Rule = {
         isSomeoneElses(file.written, file, page, collection.disk)
       )
         continue;
+      if (isNearPage(file.written, page, collection.disk) || isSourceShown(file.written, page)) continue;
       if (lookup.folder === skill.dir && isAmongProjectFiles(file, page)) continue;
       if (isInCode(document, file.start) || isAddedByInstaller(file.path, page, collection.disk)) continue;
       const hint = lookup.otherCase

@@ -1,4 +1,4 @@
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { relativePosix } from "../../../base/paths.ts";
 import { SourceFile } from "../../../base/source-file.ts";
 import { declaredPaths } from "../../../skill/plugin/manifest.ts";
@@ -50,6 +50,8 @@ export const rule: Rule = {
       if (!exists(path) || exists(usual) || declarations.some(({ fields }) => key in fields)) continue;
       // Other agents do look at the root.
       if (dirname(path) === "." && plugin.manifests.some(({ format }) => format.agent !== "claude")) continue;
+      // A stray manifest in a plugin's `hooks/` does not make that folder the root.
+      if (path === "hooks.json" && basename(root) === "hooks" && plugin.entries.length === 0) continue;
       yield {
         file: new SourceFile(join(root, path), ""),
         message: `Claude Code does not look at \`${path}\`, so nothing in it is loaded.`,

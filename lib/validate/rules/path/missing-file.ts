@@ -8,7 +8,9 @@ import type { Page } from "../../../skill/pages.ts";
 import { skillText, withBody } from "../../example.ts";
 import {
   isInShellBlock,
+  isNearPage,
   isSomeoneElses,
+  isSourceShown,
   lookUp,
   NOT_PROMISED,
   OPENS,
@@ -99,6 +101,8 @@ function isMeant(path: CommandPath, page: Page, disk: Disk): boolean {
   const { skill, document } = page;
   const { text } = document.file;
   if (path.base === "relative" && isSomeoneElses(path.route, path, page, disk)) return false;
+  if (path.base === "relative" && (isNearPage(path.route, page, disk) || isSourceShown(path.route, page)))
+    return false;
   const inShell = isInShellBlock(page, path.start);
   const { before, after } = sentenceAround(text, path);
   const introduction =

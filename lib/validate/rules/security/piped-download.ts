@@ -48,7 +48,7 @@ export const rule: Rule = {
       if (!command || !ADDRESS.test(command)) continue;
       done = start + command.length;
       const span = { start, end: done };
-      if (isWarnedAgainst(text, span) || illustratesAttack(file, span)) continue;
+      if (isWarnedAgainst(text, span) || illustratesAttack(file, span) || isOnlyText(file, span)) continue;
       yield {
         span,
         message: "This command runs a downloaded script without verifying it.",
@@ -101,5 +101,14 @@ function illustratesAttack({ path, text }: SourceFile, { start }: Span): boolean
   const title = /^\uFEFF?# .*/m.exec(text.slice(0, 1000))?.[0] ?? "";
   return (
     ATTACK.test(`${title} ${heading}`) && !/\b(?:install|set ?up|prereq|requirement|tool)/i.test(heading)
+  );
+}
+
+/** A script prints the command or searches for it, and passes the result to nothing else. */
+function isOnlyText(file: SourceFile, { start }: Span): boolean {
+  if (file.path.endsWith(".md")) return false;
+  const line = file.line(file.position(start).line);
+  return /^\s*(?:if )?(?:echo|printf|grep|error|warn|info|log)(?: +(?:-\w+|'[^']*'|"(?:[^"$\x60]|\$(?!\())*"))+(?: *>&2|; then)?\s*$/.test(
+    line,
   );
 }
