@@ -53,9 +53,10 @@ export interface BundlerOptions {
   dotfiles?: boolean;
 }
 
-export function createBundler({ disk }: Collection, { dotfiles = true }: BundlerOptions = {}): Bundler {
+export function createBundler(collection: Collection, { dotfiles = true }: BundlerOptions = {}): Bundler {
+  const { disk } = collection;
   const policy = new Policy(disk, dotfiles);
-  const findLeaks = createLeakFinder();
+  const findLeaks = createLeakFinder(collection);
 
   function gather(skill: Skill): Pick<SkillBundle, "files" | "leftOut" | "leaks" | "unparsed"> {
     if (skill.file.fault) {

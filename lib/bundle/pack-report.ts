@@ -33,7 +33,10 @@ export function describePack(result: PackResult, collection: Collection, cwd: st
     describeUploads(result),
     result.refused.flatMap(({ skill, findings }) => [
       `Refused ${skill.name}:`,
-      ...findings.flatMap(({ file, line, message, help }) => [`  ${file}:${line} ${message}`, `  ${help}`]),
+      ...findings.flatMap(({ file, line, message, help }) => [
+        `  ${show(file)}:${line} ${message}`,
+        `  ${help}`,
+      ]),
     ]),
     summarise(result, show),
   ];
