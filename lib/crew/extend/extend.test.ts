@@ -111,6 +111,20 @@ describe("a team's step", () => {
       /without `allergy-check-passed`.*heater/s,
     ],
     [
+      "a new power for the last one's command",
+      kitchen({ cook: KITCHEN.cook.replace("[stove]", "[stove, gong]") }, (text) =>
+        text.replace("powers:", "powers:\n  gong: { run: [ring] }"),
+      ),
+      /`bell` needs `allergy-check-passed`.*power `gong`/,
+    ],
+    [
+      "a new power for some of the checked files",
+      kitchen({ cook: KITCHEN.cook.replace("[stove]", "[stove, nuts]") }, (text) =>
+        text.replace("powers:", "powers:\n  nuts: { write: [nuts.txt], voids: [tasted] }"),
+      ),
+      /`stove` voids `allergy-check-passed`.*power `nuts`/,
+    ],
+    [
       "a fact of the same name",
       { "references/crew.yaml": crewFile.replace("facts:", "facts:\n  allergy-check-passed: Yes.") },
       /has a fact `allergy-check-passed` too/,
@@ -127,6 +141,14 @@ describe("a team's step", () => {
     const errors = findings().filter(({ severity }) => severity === "error");
     expect(errors).not.toEqual([]);
     for (const { file } of errors) expect(file).toMatch(/^\.crewloop\/crew\//);
+  });
+
+  test.each(["{}", "{ needs: [allergy-check-passed] }"])("a new power is accepted as %s", (decision) => {
+    const { app, upgrade, findings } = withStep();
+    upgrade(kitchen({}, (text) => `${text}  gong: { run: [bang] }\n`));
+    const text = readFileSync(join(app, FILE), "utf8");
+    writeTree(app, { [FILE]: text.replace("powers:", `powers:\n  gong: ${decision}`) });
+    expect(findings()).toEqual([]);
   });
 
   test("names the other ways to the next role, which stay open", () => {
@@ -261,6 +283,33 @@ describe("changes", () => {
     });
     expect(Object.keys(packaged("cook"))).toEqual(["SKILL.md", "contract.yaml"]);
     expect(readFileSync(symlink, "utf8")).toBe(outside["outside.md"]);
+  });
+
+  test.each([
+    ["app", ".crewloop/crew/skills/cook/SKILL.md"],
+    ["app", ".crewloop/crew/skills/cook/append.md"],
+    ["app", ".crewloop/crew/skills/cook/notes.txt"],
+    ["base", "skills/cook/notes.txt"],
+  ])("a credential in %s/%s is reported there, and its config file can overrule that", (folder, path) => {
+    const { top, app } = setUp("");
+    const token = ["ghp", "Zq8xT2mKv7Lw0RbN4yHc9FsJ1dUe6PgA3oXi"].join("_");
+    const text = path.endsWith("SKILL.md") ? skillText("cook", token) : `${token}\n`;
+    writeTree(join(top, folder), { [path]: text });
+    const leaks = () => {
+      const collection = loadProject(app);
+      return createBundler(collection).bundle(collection.skills.find(({ name }) => name === "cook")).leaks;
+    };
+    const line = text.split("\n").indexOf(token) + 1;
+    expect(leaks()).toMatchObject([{ file: join(top, folder, path), line }]);
+    const ignoring = (pattern) => `ignoreRules:\n  security/credential: [${pattern}]\n`;
+    for (const [config, count] of [
+      [ignoring("other.md"), 1],
+      [ignoring(path), 0],
+      ["rules:\n  security/credential: off\n", 0],
+    ]) {
+      writeTree(join(top, folder), { "crewloop.config.yaml": config });
+      expect(leaks()).toHaveLength(count);
+    }
   });
 
   test("editing a YAML file gives what merging its data gives", () => {

@@ -8,6 +8,7 @@ import type { KeyPath } from "../../base/yaml.ts";
 import { type Contract, checkContract } from "../contract.generated.ts";
 import type { CrewFile } from "../crew.generated.ts";
 import type { CrewSource } from "../read.ts";
+import { undecidedPowers } from "./powers.ts";
 
 type Mapping = Record<string, unknown>;
 
@@ -69,6 +70,12 @@ export function mergeCrews(own: DataFile<CrewFile>, base: CrewSource, replaced: 
         `${didYouMean(name, Object.keys(baseFile.powers ?? {}))}A new power needs \`write\` or \`run\`.`,
       );
   }
+  for (const { name, tied, key, fact } of undecidedPowers(baseFile, changes))
+    fault(
+      ["powers", tied, key],
+      `${code(tied)} ${key} ${code(fact)}, but the base also has the power ${code(name)}, which this crew does not name. A run could use it to skip your step.`,
+      `Add ${code(`${name}: { ${key}: [${fact}] }`)} to \`powers\`, or ${code(`${name}: {}`)} if the step does not apply to it.`,
+    );
 
   const kept = without([...base.roles.keys()]).filter((name) => !replaced.has(name));
   for (const name of Object.keys(roles)) {

@@ -18,6 +18,7 @@ import { powerForPath } from "../powers.ts";
 import type { CrewSource } from "../read.ts";
 import { explore } from "../states.ts";
 import { merge } from "./merge.ts";
+import { undecidedPowers } from "./powers.ts";
 
 /** As a crew file that extends another has them. */
 export type Changes = Pick<CrewFile, "facts" | "powers" | "roles">;
@@ -71,6 +72,9 @@ export function planStep(
     },
     { roles: { [to]: { needs: [fact] } } },
   );
+  // Today's other powers are named, so that one which an upgrade adds is reported.
+  for (const power of undecidedPowers(source.crewFile.data as CrewFile, changes))
+    changes = merge(changes, { powers: { [power.name]: {} } });
 
   // Today's other ways to the next role stay open, by name. One that an upgrade adds fails the proof.
   const exempt: string[] = [];
