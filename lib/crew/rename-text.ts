@@ -25,6 +25,9 @@ export interface Renaming {
 const GENERATED = /<!-- crewloop:([a-z]+)\b[^\n]*-->[\s\S]*?<!-- \/crewloop:\1 -->/g;
 const PROSE_KEY =
   /\b(?:when|callWhen|description|standalone|allTheWay|title): (?:(?!, *\w+: ).)*$|(?:^|\s)#|: [^[{]*\w $/;
+/** "The reviewer" is a role, but "the build" or "the plan" is more often a thing. */
+const NAMES_A_PERSON = /(?:[^aeiou]er|eer|[ts]or|ist|yst|ian|tect)$/;
+const ASKS_FOR = /\b(?:load|call|ask|have|resume as|called by) $/i;
 const literal = (text: string): string => text.replace(/[^\p{L}\p{N}-]/gu, "\\$&");
 
 /** `owner` is the folder of the skill that the file is in, and `known` are edits that were found by parsing it. */
@@ -111,6 +114,9 @@ function isSure(mention: Mention, isProse: boolean, { from, crew }: Renaming): b
       ({ name }) => name,
     ),
   ];
-  const isTheRole = new RegExp(`\\bthe (?:${literal(crew.name)} )?$`, "iu").test(mention.before);
-  return !others.includes(from) && (isTheRole || mention.markup !== undefined);
+  if (others.includes(from)) return false;
+  const { before, markup } = mention;
+  if (new RegExp(`\\bthe ${literal(crew.name)} $`, "iu").test(before)) return true;
+  if (from.includes("-") || NAMES_A_PERSON.test(from)) return /\bthe $/i.test(before) || markup !== undefined;
+  return markup !== undefined && ASKS_FOR.test(before);
 }

@@ -49,6 +49,22 @@ test("each kind of mention changes, and a word that may mean something else is l
   ]);
 });
 
+test.each(["build", "test", "plan"])("a role named %s leaves that word's other uses to a person", (name) => {
+  const others = [
+    `The type is \`fix\`, \`${name}\` or \`ci\`.`,
+    `Keep secrets out of the ${name}.`,
+    `**${name}** first.`,
+  ];
+  const text = (role) =>
+    skillText("notes", [`Load \`${role}\`, the ${role} skill or the kitchen ${role}.`, ...others].join("\n"));
+  const cwd = tempTree(kitchen());
+  rename(cwd, "cook", name, false);
+  writeTree(cwd, { "skills/notes/SKILL.md": text(name) });
+  const { left } = rename(cwd, name, "maker", false);
+  expect(snapshot(cwd)["skills/notes/SKILL.md"]).toBe(text("maker"));
+  expect(left.filter(({ path }) => path.includes("notes")).map(({ text }) => text)).toEqual(others);
+});
+
 test("a fact or outcome with the role's name keeps it", () => {
   const tree = Object.entries(kitchen()).map(([path, text]) => [
     path,
