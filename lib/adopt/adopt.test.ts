@@ -132,3 +132,36 @@ test("skills with no skills/ folder get their crew file beside them", () => {
   adopt(cwd);
   expect(loadCrew(cwd).roles.one.outcomes).toMatchObject([{ to: "two" }]);
 });
+
+test("a skill's other pages add routes, and neither they nor one case in a list require a call", () => {
+  const cwd = tempTree({
+    ...skills({
+      bake: "See [the end](references/end.md).\n\n- **Too wet** — it sticks. Invoke the `fix-dough` skill.",
+      "fix-dough": "Add flour.",
+      weigh: "Weigh it.",
+    }),
+    "skills/bake/references/end.md": "Invoke the `weigh` skill.\n",
+  });
+  expect(guessesOf(adopt(cwd))).toEqual(["bake call fix-dough", "bake call weigh"]);
+  expect(readFileSync(join(cwd, "skills/weigh/contract.yaml"), "utf8")).toContain("bake/references/end.md:1");
+  expect(validate(".", { cwd, fix: true }).findings).toEqual([]);
+});
+
+test("a SKILL.md decides between a call and a hand-off, whatever other pages say", () => {
+  const cwd = tempTree({
+    ...skills({ bake: "Invoke the `weigh` skill.", mix: "See [more](more.md).", weigh: "Weigh it." }),
+    "skills/mix/more.md": "Hand off to `weigh`.\n",
+  });
+  expect(guessesOf(adopt(cwd))).toEqual(["bake call! weigh", "mix call weigh"]);
+});
+
+test.each([
+  ["- No automatic handoff to `sell`.", []],
+  ["**Always:** do **not** skip the cooling and go straight to `sell`.", []],
+  ["Do not also start the oven or load `sell` directly.", []],
+  ["Do not wait for it to cool, and hand off to `sell`.", ["bake hand-off! sell"]],
+  ["If no dough is left, hand off to `sell`.", ["bake hand-off sell"]],
+])("%j gives %j", (text, guesses) => {
+  const cwd = tempTree(skills({ mix: "Hand off to `bake`.", bake: text, sell: "Sell it." }));
+  expect(guessesOf(adopt(cwd))).toEqual([...guesses, "mix hand-off! bake"]);
+});

@@ -25,9 +25,10 @@ export interface Adoption extends Draft {
 
 /** Drafts a crew file and contracts for the skills in a folder. It changes no file that exists. */
 export function adopt(dir: string): Adoption {
-  const { root, skills } = skillsToAdopt(dir);
+  const { skills: found, disk } = loadProject(dir);
+  const { root, skills } = skillsToAdopt(dir, found);
   const names = new Set(skills.keys());
-  const guesses = [...skills.values()].flatMap((skill) => guessesOf(skill, names));
+  const guesses = [...skills.values()].flatMap((skill) => guessesOf(skill, names, disk));
   if (guesses.length === 0) {
     throw new CrewLoopError(
       `No skill in ${root} tells the model to use another, so there is nothing to draft.`,
@@ -54,8 +55,7 @@ function isTaken(path: string): boolean {
   return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
 }
 
-function skillsToAdopt(dir: string): { root: string; skills: Map<string, Skill> } {
-  const found = loadProject(dir).skills;
+function skillsToAdopt(dir: string, found: readonly Skill[]): { root: string; skills: Map<string, Skill> } {
   const given = realpathSync.native(dir);
   const roots = [...new Set(found.map(rootOf))];
   const root = roots.length === 1 ? (roots[0] as string) : given;

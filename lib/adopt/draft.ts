@@ -26,11 +26,14 @@ export function draftCrew(found: readonly Guess[]): Draft {
   const ask = ({ source }: Guess, question: string): unknown => decisions.push({ question, source });
   const always = new Set(found.filter(({ kind }) => kind === "start").map(({ from }) => from));
 
-  // A skill is either handed to or called, so the more common use wins.
+  // A skill is either handed to or called, so the more common use wins. A SKILL.md counts before any other page.
+  const inSkillFile = found.filter(({ isFromPage }) => !isFromPage);
+  const inPages = found.filter(({ isFromPage }) => isFromPage);
+  const decided = new Set(inSkillFile.filter(({ kind }) => kind !== "start").map(({ to }) => to));
   const votes = new Map<string, number>();
-  for (const { to, kind } of found)
+  for (const { to, kind } of [...inSkillFile, ...inPages.filter(({ to }) => !decided.has(to))])
     votes.set(to, (votes.get(to) ?? 0) + { call: 1, "hand-off": -1, start: 0 }[kind]);
-  const agreed = found
+  const agreed = [...inSkillFile, ...inPages]
     .filter(({ to }) => !always.has(to))
     .map((guess): Guess => {
       const { from, to } = guess;

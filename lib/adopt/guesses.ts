@@ -1,9 +1,12 @@
 // What each skill's prose says about the others. Every guess keeps the line that it came from.
 
-import { basename } from "node:path";
-import type { Span } from "../base/source-file.ts";
+import { dirname } from "node:path";
+import { isInside, relativePosix } from "../base/paths.ts";
+import type { SourceFile, Span } from "../base/source-file.ts";
 import { truncate } from "../base/words.ts";
+import type { Disk } from "../skill/disk.ts";
 import { mentionAt } from "../skill/mentions.ts";
+import { pagesOf } from "../skill/pages.ts";
 import type { Skill } from "../skill/skill.ts";
 import { type Direction, findDirections } from "../validate/directions.ts";
 import { headingAbove, leadIn } from "../validate/prose.ts";
@@ -17,6 +20,8 @@ export interface Guess {
   isRequired: boolean;
   /** The other skill replaces this one, whose own work is skipped. */
   isInstead?: boolean;
+  /** It comes from another page than the SKILL.md. */
+  isFromPage?: boolean;
   /** The condition that the prose puts on it, if it has one. */
   when?: string;
   /** The plugin name that was written before the skill's. */
@@ -30,6 +35,8 @@ const ALWAYS_LOADED =
 const MOVES_ON = /\b(?:next step|transition|terminal state|afterwards)\b/i;
 const LAST_SECTION = /\b(?:hand-?off|next steps?|after|finish|complete|wrap[ -]up|what['’]?s next)\b/i;
 const CONDITION = /\b(?:if|when|whenever|unless|where)\b[^,.:;()—]*|^\W*for\b[^,.:;()—]*/i;
+/** As in "- **Stays local**: there is no remote. Use …", which is one case among several. */
+const LABELLED_ITEM = /^\s*[-*+] \*\*[^*]+\*\*[^.`]*\. /;
 const HEDGE = /\b(?:optional(?:ly)?|consider|can|may|might|could|or|as needed)\b|\?/i;
 const INSISTS = /\b(?:required|must|mandatory|ensure|always|once done|before \w+ing)\b/i;
 
@@ -38,11 +45,11 @@ export function isAlwaysLoaded({ description }: Skill): boolean {
 }
 
 /** One guess for each skill that `skill` leads to. */
-export function guessesOf(skill: Skill, names: ReadonlySet<string>): Guess[] {
+export function guessesOf(skill: Skill, names: ReadonlySet<string>, disk: Disk): Guess[] {
   const isOther = (name: string): boolean => name !== skill.name && names.has(name);
   const guesses = isAlwaysLoaded(skill)
     ? startsOf(skill, isOther)
-    : findDirections(skill.document, isOther).map((direction) => fromDirection(skill, direction));
+    : findDirections(skill.document, isOther).map((direction) => fromDirection(skill, skill.file, direction));
   const weight = ({ kind, isRequired, when }: Guess): number =>
     kind === "hand-off" ? 2 + Number(when !== undefined) : Number(isRequired);
   const byTarget = new Map<string, Guess>();
@@ -50,11 +57,23 @@ export function guessesOf(skill: Skill, names: ReadonlySet<string>): Guess[] {
     const earlier = byTarget.get(guess.to);
     if (!earlier || weight(guess) > weight(earlier)) byTarget.set(guess.to, guess);
   }
+  // The skill's other pages are read only in some runs, so they add routes and require none.
+  for (const { document, isNotes } of isAlwaysLoaded(skill) ? [] : pagesOf(skill, disk).slice(1)) {
+    if (isNotes || !isInside(skill.dir, document.file.path)) continue;
+    for (const direction of findDirections(document, isOther)) {
+      if (!byTarget.has(direction.name))
+        byTarget.set(direction.name, {
+          ...fromDirection(skill, document.file, direction),
+          isRequired: false,
+          isFromPage: true,
+        });
+    }
+  }
   return [...byTarget.values()];
 }
 
-function fromDirection(skill: Skill, direction: Direction): Guess {
-  const { text } = skill.file;
+function fromDirection(skill: Skill, file: SourceFile, direction: Direction): Guess {
+  const { text } = file;
   const { name, namespace, start, passesWork, sentence } = direction;
   const [before, after] = [plain(sentence.before), plain(sentence.after)];
   const lead = /^\s*[-*+] /.test(lineAt(text, start)) ? plain(leadIn(text, start)) : "";
@@ -65,7 +84,8 @@ function fromDirection(skill: Skill, direction: Direction): Guess {
     passesWork ||
     MOVES_ON.test(`${before} ${after}`) ||
     LAST_SECTION.test(headingAbove(text, start));
-  const isOrder = INSISTS.test(`${before} ${after}`) || !/\p{L}/u.test(before);
+  const isOneCase = LABELLED_ITEM.test(lineAt(text, start));
+  const isOrder = INSISTS.test(`${before} ${after}`) || !(isOneCase || /\p{L}/u.test(before));
   return {
     from: skill.name,
     to: name,
@@ -74,7 +94,7 @@ function fromDirection(skill: Skill, direction: Direction): Guess {
     isInstead,
     when,
     namespace,
-    source: sourceOf(skill, direction),
+    source: sourceOf(skill, file, direction),
   };
 }
 
@@ -94,7 +114,7 @@ function startsOf(skill: Skill, isOther: (name: string) => boolean): Guess[] {
     isRequired: false,
     when: /\p{L}[^→]*?(?=[\s─?-]*(?:→|->) *$)/u.exec(plain(mention.before).replaceAll('"', ""))?.[0],
     namespace: mention.namespace,
-    source: sourceOf(skill, mention),
+    source: sourceOf(skill, file, mention),
   }));
 }
 
@@ -110,11 +130,11 @@ function lineAt(text: string, offset: number): string {
   return text.slice(text.lastIndexOf("\n", offset) + 1).split(/[\r\n]/, 1)[0] as string;
 }
 
-function sourceOf({ dir, file }: Skill, { start }: Span): string {
+function sourceOf({ dir }: Skill, file: SourceFile, { start }: Span): string {
   const number = file.text.slice(0, start).split("\n").length;
   const line = lineAt(file.text, start);
   // In a long line, the part with the name.
   const from = Math.max(start - file.text.lastIndexOf("\n", start) - 100, 0);
   const shown = `${from > 0 ? "…" : ""}${truncate(line.slice(from).trim(), 180)}`;
-  return `${basename(dir)}/${basename(file.path)}:${number}: ${shown}`;
+  return `${relativePosix(dirname(dir), file.path)}:${number}: ${shown}`;
 }

@@ -20,6 +20,8 @@ const DIRECTION = new RegExp(String.raw`\b(?:(${PASSES})|(${USES}))${NAME}`, "gi
 const NEXT = new RegExp(String.raw`[\x60*"]*(?: skill)?(?:,? (?:and|or|then)|,)()()${NAME}`, "iuy");
 const DENIED =
   /(?:\b(?:not|never|no need to|instead of|rather than|without|avoid)|n['’]t)\W+(?:\w+\W+){0,2}$/i;
+/** "Do not skip it and go to …", "No automatic hand-off to …". */
+const DENIED_EARLIER = /(?:^|:)[\W\d]*(?:(?:do\W+not|don['’]t|never)\b[^,;:—]* (?:and|or) |no (?:\w+ )?)$/i;
 const SOMEONE_ELSE =
   /\b(?:they|it|that|which|who|user|others?|skills?|agents?) (?:(?:will|can|may|also) )?$/i;
 const GENERATED = /<!-- crewloop:contract\b[\s\S]*?<!-- \/crewloop:contract -->/g;
@@ -76,5 +78,5 @@ function meansSkill(mention: Mention, isSaidOutright: boolean): boolean {
 
 function isAnOrder(before: string): boolean {
   const isShown = introducesExample(before) || isInsideBackticks(before) || isInsideQuotes(before);
-  return !isShown && !DENIED.test(before) && !SOMEONE_ELSE.test(before);
+  return !isShown && !DENIED.test(before) && !DENIED_EARLIER.test(before) && !SOMEONE_ELSE.test(before);
 }
