@@ -48,7 +48,7 @@ powers:
 
   branch:
     description: switch branch
-    only: [architect, reviewer, shipper]
+    only: [crewloop-hub, architect, reviewer, shipper]
     run: [git switch, git checkout, git pull --ff-only, gh pr checkout]
     # These discard work or move a branch. With `--`, checkout only writes files.
     except:

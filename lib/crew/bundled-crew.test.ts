@@ -159,6 +159,12 @@ test.each([
   ["shipper", /unless git ignores them or the project keeps specs out/],
   ["shipper", /`git merge-tree .*finds no conflict.*`git push/],
   ["shipper", /chose all the way.*no menu/],
+  ["shipper", /"commit this" asks for no push/],
+  ["shipper", /`mkdir -p specs\/archive`.*plain `mv`/],
+  ["engineer", /formatter on your files, then its tests/],
+  ["engineer", /each conflict.*loading `docs-writer` for those in docs/],
+  ["reviewer", /tell it only to load `reviewer` and record a verdict/],
+  ["crewloop-hub", /After "crewloop off", just do what is asked/],
 ])("what no contract can say is in the text of the %s: %s", (role, instruction) => {
   expect(text(role)).toMatch(instruction);
 });

@@ -118,7 +118,7 @@ describe("hand-offs", () => {
     "tester",
   ])("the shipper cannot follow %s", (roles) => {
     const chat = chatAs(roles);
-    expect(chat.load("shipper")).toMatch(/no hand-off to it.*crewloop off/);
+    expect(chat.load("shipper")).toMatch(/`shipper`: `approval` is missing.*crewloop off/);
     expect(chat.role()).toBe(roles.split(" ").at(-1));
   });
 
@@ -236,7 +236,7 @@ describe("reading a SKILL.md", () => {
     symlinkSync(join(source, "engineer"), join(chat.home, ".agents/skills/engineer"));
     chat.run(`cat '${source}/engineer/SKILL.md'`);
     expect(chat.role()).toBe("engineer");
-    expect(chat.run(`cat ${copy("shipper")}`)).toContain("no hand-off");
+    expect(chat.run(`cat ${copy("designer")}`)).toContain("no hand-off");
   });
 
   test("is no load for a source copy, a search, a survey or an agent with a skill tool", () => {

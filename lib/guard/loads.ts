@@ -59,7 +59,9 @@ export function loadRole(
   if (role.standalone && (!state || isReturning || (state.run.role === routerOf(crew) && !isMet)))
     return { ...enter(alone(), isMet ? needs : []), isAlone: true };
   if (isMet) return enter(next, needs);
-  return isObstacle(direct) ? { ...direct, gaps } : { kind: "unmet", facts: [], gaps };
+  // Where a detour leads to the role, only the evidence is missing, not a hand-off.
+  const hasRoute = next && !isObstacle(next);
+  return isObstacle(direct) && !hasRoute ? { ...direct, gaps } : { kind: "unmet", facts: [], gaps };
 }
 
 /** The other ways to a role, where no hand-off leads. */

@@ -57,6 +57,42 @@ describe("a request", () => {
     expect(role()).toBeUndefined();
   });
 
+  test("to switch branch and pull needs only the hub, which still cannot discard or merge work", () => {
+    const chat = chatAs("crewloop-hub", {});
+    expect(chat.run("git switch main && git pull --ff-only")).toBeUndefined();
+    for (const command of ["git switch -f main", "git checkout -- a.js", "git pull", "git commit"])
+      expect(chat.run(command), command).toContain("may not");
+  });
+
+  test("to rebase over a conflict in the docs goes through the docs writer", () => {
+    const { project } = guardedRepository({ "readme.md": "old" });
+    shell(
+      project,
+      "echo theirs > readme.md && git commit -qam a && git switch -qc topic HEAD~ && echo ours > readme.md && git commit -qam b",
+    );
+    play(
+      new Chat(project),
+      "crewloop-hub architect",
+      `$ ${WRITE_SPEC}`,
+      "engineer",
+      "$ git fetch && git rebase --autostash main",
+      "docs-writer",
+      "$ echo both > readme.md",
+      "$ git add readme.md && git rebase --continue",
+      "reviewer pass shipper",
+      "$ git push -u origin HEAD",
+    );
+    expect(shell(project, "git show origin/topic:readme.md origin/topic~:readme.md")).toBe("both\ntheirs");
+  });
+
+  test("to ship after a later edit is refused for the edit, not for a missing hand-off", () => {
+    const chat = new Chat(guardedRepository({ ...SPEC, "a.js": "old" }).project);
+    play(chat, "engineer reviewer pass engineer", "$ echo formatted > a.js");
+    expect(chat.load("shipper")).toMatch(
+      /^CrewLoop refused to load `shipper`: `approval` is missing.*`a.js` changed/,
+    );
+  });
+
   test("to rebase is resolved by the engineer, and reviewed before the push", () => {
     const { project } = guardedRepository({ "a.js": "old\n" });
     shell(

@@ -1,6 +1,7 @@
 kind: core
 title: Hub
 phase: Discover
+may: [branch]
 outcomes:
   change:
     to: architect
