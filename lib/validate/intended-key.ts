@@ -20,6 +20,7 @@ export function closestKey(key: string, known: readonly string[], fields: object
   const match = known[forms.indexOf(nearest(word, forms, slips) ?? "")] ?? nearest(word, ["name"], 2);
   if (match === undefined || Object.hasOwn(fields, match)) return undefined;
   // `unallowed-tools` is two letters from `allowed-tools`, which would allow what the author meant to forbid.
-  const hasPrefix = word !== bare(match) && word.endsWith(bare(match));
+  const form = bare(match);
+  const hasPrefix = word.length > form.length && (word.endsWith(form) || word[0] !== form[0]);
   return hasPrefix ? undefined : match;
 }
