@@ -58,6 +58,8 @@ test.each([
   "Use the `deploy-app` skill from the `shop/tools` repository.",
   "They publish an installable skill, so invoke the `deploy-app` skill.",
   "It is a port of Acme's `deploy-app` skill.",
+  "This is adapted from the `deploy-app` skill.",
+  "Read `references/credentials.json`.",
   "Do not depend on a separate `deploy-app` skill.",
   "**If shop-tools is installed:**\n\n1. Read the list.\n2. Invoke the `deploy-app` skill.",
   "- `src/shop.js`: the shop\n- `scripts/build.js`: its build",
@@ -173,4 +175,39 @@ test("a stray manifest in `hooks/` does not make its hooks misplaced", () => {
 
 test("a made-up client secret is no credential", () => {
   expect(rulesIn(withBody('CLIENT_SECRET="abc123~defKq7ZwT2mVx9LpR4nYs8B"'))).toEqual([]);
+});
+
+test("a saved copy of a skill is a sample, but one copied beside it is a mistake", () => {
+  const copyAt = (folder) =>
+    found({ "skills/sort/SKILL.md": skillText("sort"), [`${folder}/SKILL.md`]: skillText("sort") });
+  expect(copyAt("bench/sort/baseline")).toEqual(["info spec/name-folder"]);
+  expect(copyAt("skills/pay")).toContain("error spec/name-folder");
+  expect(copyAt("plugins/till/skills/pay")).toContain("error spec/name-folder");
+});
+
+test("one invisible character may escape a fence", () => {
+  expect(rulesIn(withBody("```md\n\u200b```sh\nsort\n\u200b```\n```"))).toEqual([]);
+  expect(rulesIn(withBody("\u200b\u200b```"))).toEqual(["security/hidden-character"]);
+});
+
+test("a script of a skill that the section has named is that skill's", () => {
+  const body = `Use the **pay** skill.\n\n${"Take care. ".repeat(30)}\n\n\`\`\`sh\npython scripts/till.py\n\`\`\``;
+  const files = { ...withBody(body), "pay/SKILL.md": skillText("pay") };
+  expect(rulesIn(files)).toEqual(["path/missing-file"]);
+  expect(rulesIn({ ...files, "pay/scripts/till.py": "" })).toEqual([]);
+});
+
+test("an install path may be explained as the skill's folder", () => {
+  const body = "Read `.claude/skills/sort/` as the base directory.\n\nRun `node .claude/skills/sort/a.js`.";
+  expect(rulesIn({ ...withBody(body), "sort/a.js": "" })).toEqual([]);
+});
+
+test("a copy for Codex needs only Codex's policy", () => {
+  const hiddenIn = (folder) =>
+    rulesIn({
+      [`${folder}/skills/sort/SKILL.md`]: skillText("sort"),
+      [`${folder}/skills/sort/agents/openai.yaml`]: "policy:\n  allow_implicit_invocation: false\n",
+    });
+  expect(hiddenIn("codex")).toEqual([]);
+  expect(hiddenIn("shop")).toEqual(["codex/policy-differs"]);
 });

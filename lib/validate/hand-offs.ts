@@ -41,7 +41,7 @@ const DIRECTS =
 const ADJECTIVE =
   /-(?:specific|level|based|local|only|wide|native|related|facing|driven|purpose|party|in|invoked|defined|provided|scoped|contained|matching|named|generated|created|installed)$|^(?:my|other|another|some|new|same|example|sample|sub|meta|non|multi|per|cross|most|best|skill)(?:-|$)/;
 const NOT_PROMISED =
-  /\b(?:if|when|where) (?:[\w'`-]+ ){0,4}(?:available|installed|present|exists?|have it)\b|\b(?:optional(?:ly)?|external|third-party|built-in|planned|future|upcoming|deprecated|formerly|former|renamed|replaces|supersedes|removed|separately|installable|locally[- ]installed|marketplace|plugin\W+ (?:which|that) provides|not yet|coming soon)\b|https?:/i;
+  /\b(?:if|when|where) (?:[\w'`-]+ ){0,4}(?:available|installed|present|exists?|have it)\b|\b(?:optional(?:ly)?|external|third-party|built-in|planned|future|upcoming|deprecated|formerly|former|renamed|replaces|supersedes|removed|separately|(?:adapted|ported|derived) from|inspired by|installable|locally[- ]installed|marketplace|plugin\W+ (?:which|that) provides|not yet|coming soon)\b|https?:/i;
 const IN_LIST = /^(?:\s|$|[-*+] |\d+[.)] )/;
 const IF_INSTALLED = /^[#* ]*(?:if|when) (?:(?!not )\S+ ){1,5}installed[:*\s]*$/i;
 const MAKES_ONE =

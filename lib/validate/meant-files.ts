@@ -14,6 +14,8 @@ export const OPENS: RegExp =
   /\b(?:see|read|open|load|run|execute|use|using|follow|consult|refer|check|call|invoke|copy|apply|(?:is|are|lives?|documented|defined|described|listed|details?) (?:in|at)|from|per|python3?|bash(?!\()|node)\b|→|[见見读運运]|参[考照]|実行|执行|使用/i;
 export const NOT_PROMISED: RegExp =
   /\bif (?:\w+ ){0,3}(?:exists?|present|available|missing|has|have)\b|` (?:exists|is present)|\b(?:optional(?:ly)?(?!\w*\W+(?:re-)?run\b)|do not edit|no longer)\b|\b(?:your|user's|target) (?:own )?(?:project|repo|repository|app|codebase|workspace)\b|\b(?:project|repo|repository)(?:'s| root)/i;
+/** Each user adds these, and nobody should commit them. */
+export const USER_SECRET: RegExp = /(?:^|\/)(?:credentials|client_secret\w*|secrets?|token)\.(?:json|ya?ml)$/;
 const SHELL = /^(?:|!|(?:ba|z)?sh|shell|console|terminal|powershell|pwsh|ps1|cmd|bat|text)$/i;
 
 /** A skill about writing skills or plugins shows many files that are not its own. */
@@ -54,7 +56,7 @@ export function isSomeoneElses(
   if (/(?:(?<!\b(?:this|the) (?:skill|plugin))'s|`')\s+`$/i.test(text.slice(Math.max(start - 20, 0), start)))
     return true;
   const parentDir = dirname(skill.location?.realDir ?? skill.dir);
-  const nearby = text.slice(Math.max(start - 120, 0), end + 60);
+  const nearby = text.slice(Math.max(start - 800, 0), end + 60);
   const names = nearby.match(/(?<=[`*:/])[a-z\d-]+(?=[`*])|[a-z\d]+(?:-[a-z\d]+)+|[a-z\d]+(?= skill)/g) ?? [];
   const has = (home: string, path: string): boolean => disk.lookup(home, join(home, path)).found;
   return (

@@ -9,7 +9,12 @@ import type { Result } from "./engine.ts";
 
 /** Test fixtures and templates are often broken on purpose, so their findings become notes that are never fixed. */
 export function withSamplesAsNotes(results: Result[], collection: Collection): Result[] {
-  const samples = new Map(collection.skills.map((skill) => [skill.dir, isSample(skill, collection)]));
+  const originals = new Map(
+    collection.skills.filter(({ name, dir }) => name === basename(dir)).map(({ name, dir }) => [name, dir]),
+  );
+  const samples = new Map(
+    collection.skills.map((skill) => [skill.dir, isSample(skill, collection, originals.get(skill.name))]),
+  );
   if (![...samples.values()].includes(true)) return results;
   return results.map((result) => {
     const { fixable, ...finding } = result.finding;
@@ -21,7 +26,12 @@ export function withSamplesAsNotes(results: Result[], collection: Collection): R
   });
 }
 
-function isSample({ dir, location, fields }: Skill, { plugins, disk }: Collection): boolean {
+/** `original` is the folder that has the same name as this skill, if any does. */
+function isSample(
+  { dir, location, fields }: Skill,
+  { plugins, disk }: Collection,
+  original?: string,
+): boolean {
   if (!location || dir === location.root) return false;
   const route = (dirname(dir) + sep).slice(location.root.length);
   // `skills/test/` is a group of skills about testing.
@@ -29,7 +39,14 @@ function isSample({ dir, location, fields }: Skill, { plugins, disk }: Collectio
     route.replace(/[\\/](?:skills|plugins)[\\/](?:tests?|assets)(?=[\\/])/g, ""),
   );
   const isTemplate = /^_*templates?_*$/i.test(basename(dir)) && fields.name !== basename(dir);
-  if (!isBelowSamples && !isTemplate) return false;
+  // A saved version of a skill, such as a benchmark's `baseline/`, far from any folder that agents read.
+  const isSnapshot =
+    original !== undefined &&
+    fields.name !== basename(dir) &&
+    dirname(original) !== dirname(dir) &&
+    !/skills[\\/]/.test(route) &&
+    route.split(sep).length > 3;
+  if (!isBelowSamples && !isTemplate && !isSnapshot) return false;
   const plugin = pluginOwning(dir, disk);
   if (!plugin || !plugins.includes(plugin)) return true;
   return !plugin.declarations.some(({ format }) => loadedSkillFolders(plugin, format.agent, disk).has(dir));

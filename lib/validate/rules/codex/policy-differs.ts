@@ -1,4 +1,6 @@
+import { resolve } from "node:path";
 import { CODEX_FILE, codexSettingsOf } from "../../../skill/codex-settings.ts";
+import { pluginAt } from "../../../skill/plugin/find.ts";
 import { withCodexFile, withKeys } from "../../example.ts";
 import { isFor, manualReaders, readersOf } from "../../readers.ts";
 import type { Rule } from "../../rule.ts";
@@ -16,6 +18,12 @@ export const rule: Rule = {
     if (!settings?.fields || Object.keys(settings.fields).length === 0) return;
     const isHidden = settings.fields.policy?.allow_implicit_invocation === false;
     if (isHidden === (skill.fields["disable-model-invocation"] === true)) return;
+    // A copy of the skills that is built for Codex alone.
+    if (
+      /[\\/]codex[\\/]skills[\\/]/.test(skill.dir) &&
+      !pluginAt(resolve(skill.dir, "../.."), context.collection.disk)
+    )
+      return;
     const others = manualReaders(readersOf(skill.dir, context.agents)?.readers ?? context.agents);
     if (!others) return;
     yield {

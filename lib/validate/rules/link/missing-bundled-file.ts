@@ -13,6 +13,7 @@ import {
   NOT_PROMISED,
   OPENS,
   teachesAuthoring,
+  USER_SECRET,
 } from "../../meant-files.ts";
 import { givesInstructions } from "../../meant-links.ts";
 import { introducesExample, isInCode, isPlaceholder, leadIn, sentenceAround } from "../../prose.ts";
@@ -94,6 +95,7 @@ export const rule: Rule = {
 /** `reached` is the last folder on the way that exists. */
 function looksBundled({ written }: NamedFile, reached: string, page: Page): boolean {
   if (isPlaceholder(written.replace(SKILL_FOLDER_PREFIX, "")) || !givesInstructions(page)) return false;
+  if (USER_SECRET.test(written)) return false;
   const isMainPage = page.document === page.skill.document;
   if (!isMainPage && teachesAuthoring(page) && reached === page.skill.dir) return false;
   if (SKILL_FOLDER_PREFIX.test(written)) return true;

@@ -61,7 +61,7 @@ function* check(page: Page, { collection }: Context): Iterable<Problem> {
       continue;
     const lookup = lookUp(path, page, disk);
     if (!lookup?.found || lookup.kind !== "file" || !isUsed(path, page)) continue;
-    if (isCopyForOneAgent(path, page, collection)) continue;
+    if (isCopyForOneAgent(path, page, collection) || isExplained(path, page)) continue;
     seen.add(route);
     yield {
       span: path,
@@ -94,6 +94,15 @@ function isCopyForOneAgent({ prefix }: CommandPath, { skill }: Page, { skills }:
   const agent = /[\\/]\.([\w-]+)[\\/]skills[\\/][^\\/]+$/.exec(skill.dir)?.[1];
   if (!agent || !prefix.split(/[/.]/).includes(agent)) return false;
   return skills.some(({ name, dir }) => name === skill.name && dir !== skill.dir);
+}
+
+/** The SKILL.md tells the agent to use the skill's real folder in place of this one. */
+function isExplained({ prefix }: CommandPath, { skill }: Page): boolean {
+  return skill.document.body
+    .split("\n")
+    .some(
+      (line) => line.includes(prefix) && /\b(?:base|skill's(?: own)?) (?:directory|folder)\b/i.test(line),
+    );
 }
 
 function isUsed(path: CommandPath, page: Page): boolean {

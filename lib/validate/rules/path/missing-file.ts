@@ -15,6 +15,7 @@ import {
   NOT_PROMISED,
   OPENS,
   teachesAuthoring,
+  USER_SECRET,
 } from "../../meant-files.ts";
 import { givesInstructions } from "../../meant-links.ts";
 import {
@@ -100,6 +101,7 @@ function* check(page: Page, { collection: { disk } }: Context): Iterable<Problem
 function isMeant(path: CommandPath, page: Page, disk: Disk): boolean {
   const { skill, document } = page;
   const { text } = document.file;
+  if (USER_SECRET.test(path.route)) return false;
   if (path.base === "relative" && isSomeoneElses(path.route, path, page, disk)) return false;
   if (path.base === "relative" && (isNearPage(path.route, page, disk) || isSourceShown(path.route, page)))
     return false;

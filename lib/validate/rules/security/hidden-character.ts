@@ -68,6 +68,8 @@ function isNeeded(run: string, before: string, after: string): boolean {
     return true;
   // Pages copied from documentation sites use one as the text of each heading's link.
   if (run === "\u200b" && before.endsWith("[") && after.startsWith("](#")) return true;
+  // One before a fence shows that fence inside another.
+  if (/^[\u200b\u200e]$/.test(run) && /^(?:```|~~~)/.test(after) && /(?:^|[\s`])$/.test(before)) return true;
   if (run === "\u200c" || run === "\u200d") return JOINING.test(neighbours);
   if (run === "\u200b" || run === "\u180e") return UNSPACED.test(neighbours);
   // One variation selector picks the form of a symbol. Several in a row carry data.
