@@ -75,5 +75,6 @@ const COMMAND_START =
 
 /** The program that is given the path to run, or `direct` when the path is where a command starts. */
 export function runnerOf({ before }: CommandPath): string | undefined {
-  return COMMAND_START.test(before) ? "direct" : INTERPRETER.exec(before)?.[1];
+  // `OUT=$(python3 ` also looks like a variable that is set before a command.
+  return INTERPRETER.exec(before)?.[1] ?? (COMMAND_START.test(before) ? "direct" : undefined);
 }

@@ -60,6 +60,7 @@ test.each([
   "It is a port of Acme's `deploy-app` skill.",
   "This is adapted from the `deploy-app` skill.",
   "Read `references/credentials.json`.",
+  "```sh\ngit clone https://example.com/till && cd till\npython scripts/train.py\n```",
   "Do not depend on a separate `deploy-app` skill.",
   "**If shop-tools is installed:**\n\n1. Read the list.\n2. Invoke the `deploy-app` skill.",
   "- `src/shop.js`: the shop\n- `scripts/build.js`: its build",
@@ -210,4 +211,24 @@ test("a copy for Codex needs only Codex's policy", () => {
     });
   expect(hiddenIn("codex")).toEqual([]);
   expect(hiddenIn("shop")).toEqual(["codex/policy-differs"]);
+});
+
+test("so does a plugin for Codex alone", () => {
+  const files = {
+    ".codex-plugin/plugin.json": '{ "name": "shop" }',
+    "skills/sort/SKILL.md": skillText("sort"),
+    "skills/sort/agents/openai.yaml": "policy:\n  allow_implicit_invocation: false\n",
+  };
+  expect(rulesIn(files)).toEqual([]);
+  expect(rulesIn({ ...files, ...plugin() })).toEqual(["codex/policy-differs"]);
+});
+
+test("a script run by its interpreter inside `$(…)` need not be executable", () => {
+  const body = '```sh\nOUT=$(python3 "${CLAUDE_SKILL_DIR}/scripts/a.py")\n```';
+  expect(rulesIn({ ...withBody(body), "sort/scripts/a.py": "#!/usr/bin/env python3\n" })).toEqual([]);
+});
+
+test("a skill on writing skills is recognised in any letter case", () => {
+  const text = skillText("Skill Development", "- Long text → `references/patterns.md`");
+  expect(rulesIn({ "Skill Development/SKILL.md": text })).toEqual(["spec/name-format"]);
 });

@@ -19,7 +19,8 @@ export const USER_SECRET: RegExp = /(?:^|\/)(?:credentials|client_secret\w*|secr
 const SHELL = /^(?:|!|(?:ba|z)?sh|shell|console|terminal|powershell|pwsh|ps1|cmd|bat|text)$/i;
 
 /** A skill about writing skills or plugins shows many files that are not its own. */
-export function teachesAuthoring({ skill: { name } }: Page): boolean {
+export function teachesAuthoring({ skill }: Page): boolean {
+  const name = skill.name.toLowerCase();
   return (
     /\b(?:skill|plugin|hook|command|agent)s?\b/.test(name) &&
     /\b(?:creat|writ|author|dev|build|design|mak|structure|settings|template)/.test(name)
@@ -55,6 +56,10 @@ export function isSomeoneElses(
   const { text } = document.file;
   if (/(?:(?<!\b(?:this|the) (?:skill|plugin))'s|`')\s+`$/i.test(text.slice(Math.max(start - 20, 0), start)))
     return true;
+  // A skill that has the user clone a tool runs that tool's scripts.
+  const folder = route.replace(/^\.\//, "").split("/", 1)[0] as string;
+  const isCloned = /^(?:scripts|examples)$/.test(folder) && /\bgit clone\b/.test(skill.document.body);
+  if (isCloned && !disk.list(skill.dir).has(folder)) return true;
   const parentDir = dirname(skill.location?.realDir ?? skill.dir);
   const nearby = text.slice(Math.max(start - 800, 0), end + 60);
   const names = nearby.match(/(?<=[`*:/])[a-z\d-]+(?=[`*])|[a-z\d]+(?:-[a-z\d]+)+|[a-z\d]+(?= skill)/g) ?? [];

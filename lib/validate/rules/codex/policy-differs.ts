@@ -1,6 +1,6 @@
-import { resolve } from "node:path";
 import { CODEX_FILE, codexSettingsOf } from "../../../skill/codex-settings.ts";
-import { pluginAt } from "../../../skill/plugin/find.ts";
+import type { Disk } from "../../../skill/disk.ts";
+import { pluginOwning } from "../../../skill/plugin/find.ts";
 import { withCodexFile, withKeys } from "../../example.ts";
 import { isFor, manualReaders, readersOf } from "../../readers.ts";
 import type { Rule } from "../../rule.ts";
@@ -18,12 +18,7 @@ export const rule: Rule = {
     if (!settings?.fields || Object.keys(settings.fields).length === 0) return;
     const isHidden = settings.fields.policy?.allow_implicit_invocation === false;
     if (isHidden === (skill.fields["disable-model-invocation"] === true)) return;
-    // A copy of the skills that is built for Codex alone.
-    if (
-      /[\\/]codex[\\/]skills[\\/]/.test(skill.dir) &&
-      !pluginAt(resolve(skill.dir, "../.."), context.collection.disk)
-    )
-      return;
+    if (isOnlyForCodex(skill.dir, context.collection.disk)) return;
     const others = manualReaders(readersOf(skill.dir, context.agents)?.readers ?? context.agents);
     if (!others) return;
     yield {
@@ -48,3 +43,10 @@ export const rule: Rule = {
     { title: "Written only for Codex", agents: ["codex"], files: hidden, findings: [] },
   ],
 };
+
+/** The skill is in a copy that is built for Codex, or in a plugin that has no other agent's manifest. */
+function isOnlyForCodex(dir: string, disk: Disk): boolean {
+  const plugin = pluginOwning(dir, disk);
+  if (plugin?.declarations.every(({ format }) => format.agent === "codex") && !plugin.isProject) return true;
+  return /[\\/]codex[\\/]skills[\\/]/.test(dir.slice(plugin?.root.length));
+}
