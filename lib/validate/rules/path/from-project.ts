@@ -1,0 +1,66 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: This is Claude Code's variable.
+
+import { resolve } from "node:path";
+import { isInside, relativePosix } from "../../../base/paths.ts";
+import { isPrompt } from "../../../skill/plugin/plugin.ts";
+import { NOT_PROMISED, OPENS } from "../../meant-files.ts";
+import { promptText, withManifest } from "../../plugin/example.ts";
+import { isForClaude } from "../../plugin/manifests.ts";
+import { introducesExample, sentenceAround } from "../../prose.ts";
+import type { Example, Rule } from "../../rule.ts";
+
+const RELATIVE = /(?<=[\s`("@])(?:(?:\.\.\/)+|(?:\.\/)?(?:skills|references|scripts)\/)[\w./-]{1,200}\.\w+/g;
+
+export const rule: Rule = {
+  id: "path/from-project",
+  severity: "warning",
+  summary: "A plugin's command or subagent uses one of the plugin's files by a relative path.",
+  reason:
+    "Claude Code tells the model where a skill is, but not where a command or subagent is. The path is read from the user's project, so it works only inside the plugin's own repository. Only the first such path in a file is reported, and none in a file that uses `${CLAUDE_PLUGIN_ROOT}` or a sentence that says that the path is in the plugin.",
+  includesPrompts: true,
+  *page({ skill, document: { file, bodyStart } }, context) {
+    if (!isPrompt(skill) || file !== skill.file || file.text.includes("CLAUDE_PLUGIN_ROOT")) return;
+    const { plugin } = skill;
+    if (plugin.isProject || !skill.description || !isForClaude(plugin, context)) return;
+    for (const { 0: written, index: start } of file.text.matchAll(RELATIVE)) {
+      const path = resolve(plugin.root, written.replace(/^(?:\.\.\/)+/, ""));
+      if (start < bodyStart || !isInside(plugin.root, path)) continue;
+      if (!context.collection.disk.lookup(plugin.root, path).found) continue;
+      const span = { start, end: start + written.length };
+      const { before, after } = sentenceAround(file.text, span);
+      if (!OPENS.test(before) || introducesExample(before) || NOT_PROMISED.test(before + after)) continue;
+      if (/\b(?:this|the) plugin\b/i.test(before + after)) continue;
+      yield {
+        span,
+        message: `\`${written}\` is read from the user's project, because Claude Code does not tell the model where a ${skill.kind} is installed.`,
+        help: `Write \`\${CLAUDE_PLUGIN_ROOT}/${relativePosix(plugin.root, path)}\`.`,
+      };
+      return;
+    }
+  },
+  examples: (): Example[] => {
+    const reading = (prompt: string, path: string) => ({
+      ...withManifest(),
+      [prompt]: `${promptText()}Read \`${path}\`.\n`,
+      "references/aisles.md": "",
+    });
+    return [
+      {
+        title: "From the subagent's folder, and from the plugin's",
+        files: {
+          ...reading("agents/checker.md", "../references/aisles.md"),
+          ...reading("commands/check.md", "references/aisles.md"),
+        },
+        findings: ["agents/checker.md:6", "commands/check.md:6"],
+      },
+      {
+        title: "The variable, and a file of the user's project",
+        files: {
+          ...reading("agents/checker.md", "${CLAUDE_PLUGIN_ROOT}/references/aisles.md"),
+          ...reading("commands/check.md", "references/prices.md"),
+        },
+        findings: [],
+      },
+    ];
+  },
+};
