@@ -8,11 +8,11 @@ import type { Skill } from "../../../skill/skill.ts";
 import { withBody, withCodexFile } from "../../example.ts";
 import { describeFault } from "../../read-fault.ts";
 import { isFor } from "../../readers.ts";
-import type { Example, Problem, Rule } from "../../rule.ts";
+import { defineRule, type Example, type Problem } from "../../rule.ts";
 
 const IGNORED = "Codex ignores the whole file.";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "codex/invalid-settings",
   severity: "warning",
   summary: `A skill's \`${CODEX_FILE}\` has something that Codex ignores, or names a missing icon.`,
@@ -67,7 +67,7 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});
 
 function* problemsIn(settings: CodexSettings, skill: Skill, disk: Disk): Iterable<Problem> {
   const { file, errors, violations, fields = {}, locate } = settings;

@@ -3,12 +3,12 @@ import type { Disk } from "../../../skill/disk.ts";
 import { pluginOwning } from "../../../skill/plugin/find.ts";
 import { withCodexFile, withKeys } from "../../example.ts";
 import { isFor, manualReaders, readersOf } from "../../readers.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 const hidden = withCodexFile("policy:", "  allow_implicit_invocation: false");
 const manual = withKeys("disable-model-invocation: true");
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "codex/policy-differs",
   severity: "warning",
   summary: `\`${CODEX_FILE}\` and the frontmatter disagree on whether the model may start the skill.`,
@@ -42,7 +42,7 @@ export const rule: Rule = {
     { title: "Hidden in both places", files: { ...hidden, ...manual }, findings: [] },
     { title: "Written only for Codex", agents: ["codex"], files: hidden, findings: [] },
   ],
-};
+});
 
 /** The skill is in a copy that is built for Codex, or in a plugin that has no other agent's manifest. */
 function isOnlyForCodex(dir: string, disk: Disk): boolean {

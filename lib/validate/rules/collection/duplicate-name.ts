@@ -1,11 +1,11 @@
 import { groupBySkillSet } from "../../../skill/groups.ts";
 import type { Skill } from "../../../skill/skill.ts";
 import { skillText } from "../../example.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
 const [SORT, OTHER_SORT] = [skillText("sort"), skillText("sort", "Order the items by price.")];
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "collection/duplicate-name",
   severity: "error",
   summary: "Two different skills that are installed together have the same name.",
@@ -45,4 +45,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

@@ -1,7 +1,7 @@
 import { codePoints, count, formatNumber } from "../../../base/words.ts";
 import { groupBySkillSet } from "../../../skill/groups.ts";
 import type { Skill } from "../../../skill/skill.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
 function manySkills(extra: string): Example["files"] {
   const text = (name: string): string =>
@@ -11,7 +11,7 @@ function manySkills(extra: string): Example["files"] {
   );
 }
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "collection/listing-budget",
   severity: "warning",
   summary: "The descriptions of a set of skills add up to more than an agent lists.",
@@ -42,4 +42,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

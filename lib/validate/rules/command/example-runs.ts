@@ -1,9 +1,9 @@
 import { truncate } from "../../../base/words.ts";
 import { withBody } from "../../example.ts";
 import { inLoadCommands, isShownAsExample } from "../../load-commands.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "command/example-runs",
   severity: "warning",
   summary: "A load-time command is shown as an example, but Claude Code runs it.",
@@ -31,4 +31,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

@@ -1,11 +1,11 @@
 import { withBody } from "../../example.ts";
 import { inLoadCommands, isShownAsExample, stepsOf } from "../../load-commands.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 /** Commands that fail when what they ask about is not there. Claude Code lets `grep`, `find` and `test` do so. */
 const MAY_FAIL = /^(?:cat|ls|head|tail|wc|stat|sed|awk|jq|yq|git|gh|which|command)\s|\s--version\b/;
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "command/fails-on-load",
   severity: "warning",
   summary: "A load-time command hides its error message, but still stops the skill from loading.",
@@ -33,4 +33,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

@@ -3,9 +3,9 @@ import { loadedSkillFolders } from "../../../skill/plugin/skills.ts";
 import { skillText } from "../../example.ts";
 import { withCommand } from "../../plugin/example.ts";
 import { isForClaude, isLoadedByClaude } from "../../plugin/manifests.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "command/hides-skill",
   severity: "warning",
   summary: "A command has the same name as a skill of its plugin.",
@@ -42,4 +42,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

@@ -2,10 +2,10 @@ import { FIELDS } from "../../../skill/fields.ts";
 import { intendedKey } from "../../intended-key.ts";
 import { promptText, withCommand } from "../../plugin/example.ts";
 import { isChosen } from "../../plugin/manifests.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 import { describeWrongType, wrongTypes } from "../../wrong-type.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "command/invalid-key",
   severity: "warning",
   summary: "A command has a misspelled key, or a value of the wrong type.",
@@ -44,4 +44,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

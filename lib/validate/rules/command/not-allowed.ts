@@ -1,7 +1,7 @@
 import { truncate } from "../../../base/words.ts";
 import { skillText, withBody } from "../../example.ts";
 import { inLoadCommands, isShownAsExample, stepsOf } from "../../load-commands.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 /** Scripts, and common programs that Claude Code does not count as read-only. */
 const NEEDS_APPROVAL =
@@ -11,7 +11,7 @@ const allowing = (tools: string, body: string): Record<string, string> => ({
   "sort/SKILL.md": skillText("sort", body).replace("\n---", `\nallowed-tools: ${tools}\n---`),
 });
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "command/not-allowed",
   severity: "warning",
   summary: "A load-time command needs a permission that `allowed-tools` does not give.",
@@ -55,7 +55,7 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});
 
 /** Only the text before a wildcard is compared, so this errs towards yes. */
 function covers(pattern: string, step: string): boolean {

@@ -1,9 +1,9 @@
 import { readlinkSync } from "node:fs";
 import { SourceFile } from "../../../base/source-file.ts";
 import { skillText } from "../../example.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "file/dangling-symlink",
   severity: "error",
   summary: "A skill, or one of its files, is a broken symlink.",
@@ -36,4 +36,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

@@ -1,9 +1,9 @@
 import { basename } from "node:path";
 import { SKILL_FILE } from "../../../skill/discover.ts";
 import { skillText } from "../../example.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "file/name",
   severity: "error",
   summary: "A skill's file is not named `SKILL.md`, in capitals.",
@@ -30,4 +30,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

@@ -2,9 +2,9 @@ import { basename } from "node:path";
 import { hasSkillName } from "../../../skill/discover.ts";
 import { withBody } from "../../example.ts";
 import { describeFault } from "../../read-fault.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "file/unreadable-reference",
   severity: "warning",
   summary: "A Markdown file that a skill refers to is not UTF-8, is too large, or cannot be opened.",
@@ -28,4 +28,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

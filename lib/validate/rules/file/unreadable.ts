@@ -2,9 +2,9 @@ import { LIMITS } from "../../../base/limits.ts";
 import { SourceFile } from "../../../base/source-file.ts";
 import { skillText, withBody } from "../../example.ts";
 import { describeFault } from "../../read-fault.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "file/unreadable",
   severity: "error",
   summary: "A SKILL.md, command or subagent is not UTF-8, is too large, or cannot be opened.",
@@ -35,4 +35,4 @@ export const rule: Rule = {
     },
     { title: "Saved as UTF-8", files: withBody("Put the crème fraîche last."), findings: [] },
   ],
-};
+});

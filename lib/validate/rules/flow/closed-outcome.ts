@@ -4,7 +4,7 @@ import { type Crew, powersOf, type Role } from "../../../crew/crew.ts";
 import { callPlans } from "../../../crew/required-calls.ts";
 import { KITCHEN, kitchen, supporting } from "../../crew-example.ts";
 import { provableFlows } from "../../flow.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 function helpFor(crew: Crew, role: Role, fact: string): string {
   const power = powersOf(crew, role).find(({ voids }) => voids.includes(fact));
@@ -15,7 +15,7 @@ function helpFor(crew: Crew, role: Role, fact: string): string {
   return `Give \`${fact}\` on an outcome with \`to: invoker\`, in a supporting role that lists \`${role.name}\` in \`invokedBy\`. If a core role gives it, put it in the \`needs\` of the next role instead.`;
 }
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "flow/closed-outcome",
   severity: "error",
   summary: "The calls that a role can make do not give exactly what one of its outcomes needs.",
@@ -56,4 +56,4 @@ export const rule: Rule = {
       },
     ];
   },
-};
+});

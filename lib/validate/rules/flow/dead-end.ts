@@ -3,9 +3,9 @@ import { deadEnds } from "../../../crew/dead-ends.ts";
 import { describeRun } from "../../../crew/trace.ts";
 import { kitchen, supporting } from "../../crew-example.ts";
 import { provableFlows, statesOf } from "../../flow.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "flow/dead-end",
   severity: "error",
   summary: "Some run reaches a point from which `done` cannot be reached.",
@@ -31,4 +31,4 @@ export const rule: Rule = {
     },
     { title: "With a return", files: kitchen({ baker: supporting("cook") }), findings: [] },
   ],
-};
+});

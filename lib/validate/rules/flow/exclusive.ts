@@ -2,9 +2,9 @@ import { code, list } from "../../../base/words.ts";
 import { powersOf } from "../../../crew/crew.ts";
 import { KITCHEN, kitchen } from "../../crew-example.ts";
 import { provableFlows } from "../../flow.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "flow/exclusive",
   severity: "error",
   summary: "A role has a power that is `only` for others.",
@@ -32,4 +32,4 @@ export const rule: Rule = {
     },
     { title: "A valid crew", files: kitchen(), findings: [] },
   ],
-};
+});

@@ -1,8 +1,8 @@
 import { extensionsOf } from "../../../crew/extend/collection.ts";
 import { kitchen } from "../../crew-example.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "flow/invalid-extension",
   severity: "error",
   summary: "A crew cannot be combined with the base that it `extends`.",
@@ -28,4 +28,4 @@ export const rule: Rule = {
       { title: "A valid change", files: team("roles:\n  taster: { phase: Check }\n"), findings: [] },
     ];
   },
-};
+});

@@ -3,9 +3,9 @@ import { SourceFile } from "../../../base/source-file.ts";
 import { CONTRACT_FILE, crewsOf } from "../../../crew/load.ts";
 import { KITCHEN, kitchen } from "../../crew-example.ts";
 import { skillText } from "../../example.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "flow/invalid-file",
   severity: "error",
   summary:
@@ -46,4 +46,4 @@ export const rule: Rule = {
     },
     { title: "A valid crew", files: kitchen(), findings: [] },
   ],
-};
+});

@@ -1,7 +1,7 @@
 import { kitchen, supporting } from "../../crew-example.ts";
 import { provableFlows } from "../../flow.ts";
 import { manualReaders } from "../../readers.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 function hiding(role: string, files: Record<string, string>): Record<string, string> {
   const path = `skills/${role}/SKILL.md`;
@@ -11,7 +11,7 @@ function hiding(role: string, files: Record<string, string>): Record<string, str
   };
 }
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "flow/manual-role",
   severity: "warning",
   summary: "A contract hands work to a role that the model may not start.",
@@ -51,4 +51,4 @@ export const rule: Rule = {
     },
     { title: "Roles that the model may start", files: kitchen(), findings: [] },
   ],
-};
+});

@@ -3,7 +3,7 @@ import { type Crew, evidenceFor, findRole, giversOf, type Role, routerOf } from 
 import { crewsOf } from "../../../crew/load.ts";
 import { kitchen, supporting } from "../../crew-example.ts";
 import { findDirections } from "../../directions.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 /** Any role may also load the router or a `standalone` role, and go back for a need whose evidence has lapsed. */
 function leadsTo(crew: Crew, role: Role, target: Role): boolean {
@@ -16,7 +16,7 @@ function leadsTo(crew: Crew, role: Role, target: Role): boolean {
   return others.includes(name) || outcomes.some(({ to }) => to === name);
 }
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "flow/prose-handoff",
   severity: "warning",
   summary: "A role's own text tells the model to use a role that its contract does not lead to.",
@@ -69,4 +69,4 @@ export const rule: Rule = {
       },
     ];
   },
-};
+});

@@ -2,7 +2,7 @@ import { type StaleBlock, staleBlocks } from "../../../crew/generated-text.ts";
 import { KITCHEN, kitchen } from "../../crew-example.ts";
 import { skillText } from "../../example.ts";
 import { provableFlows } from "../../flow.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
 const RUN_FIX = "Run `crewloop validate --fix`.";
 const WORDING: Record<StaleBlock["state"], [message: string, help: string]> = {
@@ -14,7 +14,7 @@ const WORDING: Record<StaleBlock["state"], [message: string, help: string]> = {
   ],
 };
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "flow/stale-handoff",
   severity: "error",
   summary: "Generated text no longer matches the contracts.",
@@ -46,4 +46,4 @@ export const rule: Rule = {
       { title: "A valid crew", files: kitchen(), findings: [] },
     ];
   },
-};
+});

@@ -6,14 +6,14 @@ import { CONTRACT_FILE, crewsOf } from "../../../crew/load.ts";
 import { CREW_FILE } from "../../../skill/discover.ts";
 import { KITCHEN, kitchen } from "../../crew-example.ts";
 import { skillText } from "../../example.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
 const READ = [CREW_FILE, `${PROJECT_CREW}/${CREW_FILE}`];
 const MISPLACED = ["references/crew.yml", "crew.yaml", "crew.yml"];
 /** Other things, such as an API's description, are called a contract too. */
 const OUR_KEYS = /\boutcomes["']?\s*:|\bkind["']?\s*:\s*["']?(?:core|supporting)\b/;
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "flow/stray-contract",
   severity: "error",
   summary: "A `contract.yaml` belongs to no crew, although a crew file is near.",
@@ -76,4 +76,4 @@ export const rule: Rule = {
       },
     ];
   },
-};
+});

@@ -3,9 +3,9 @@ import type { Edge } from "../../../crew/states.ts";
 import { describeRun } from "../../../crew/trace.ts";
 import { KITCHEN, kitchen, supporting } from "../../crew-example.ts";
 import { provableFlows, statesOf } from "../../flow.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "flow/unbounded-loop",
   severity: "error",
   summary: "A run can repeat a cycle of calls and hand-offs that has no `limit` or `manual` on it.",
@@ -34,4 +34,4 @@ export const rule: Rule = {
     },
     { title: "A call and its return", files: kitchen({ baker: supporting("cook") }), findings: [] },
   ],
-};
+});

@@ -2,9 +2,9 @@ import { didYouMean } from "../../../base/nearest.ts";
 import { undeclaredFacts } from "../../../crew/names.ts";
 import { KITCHEN, kitchen } from "../../crew-example.ts";
 import { compiledFlows } from "../../flow.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "flow/unknown-fact",
   severity: "error",
   summary: "A fact is used but not declared in the crew file.",
@@ -29,4 +29,4 @@ export const rule: Rule = {
     },
     { title: "A valid crew", files: kitchen(), findings: [] },
   ],
-};
+});

@@ -2,9 +2,9 @@ import { didYouMean } from "../../../base/nearest.ts";
 import { undeclaredPowers } from "../../../crew/names.ts";
 import { KITCHEN, kitchen } from "../../crew-example.ts";
 import { compiledFlows } from "../../flow.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "flow/unknown-power",
   severity: "error",
   summary: "A power is used but not declared in the crew file.",
@@ -32,4 +32,4 @@ export const rule: Rule = {
     },
     { title: "A valid crew", files: kitchen(), findings: [] },
   ],
-};
+});

@@ -4,9 +4,9 @@ import { CONTRACT_FILE } from "../../../crew/load.ts";
 import { brokenRoleNames } from "../../../crew/names.ts";
 import { KITCHEN, kitchen } from "../../crew-example.ts";
 import { compiledFlows } from "../../flow.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "flow/unknown-role",
   severity: "error",
   summary: "A name in a contract or the crew file refers to no role.",
@@ -33,4 +33,4 @@ export const rule: Rule = {
     },
     { title: "A valid crew", files: kitchen(), findings: [] },
   ],
-};
+});

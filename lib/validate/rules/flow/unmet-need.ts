@@ -4,7 +4,7 @@ import { unmetNeeds } from "../../../crew/needs.ts";
 import { describeRun } from "../../../crew/trace.ts";
 import { KITCHEN, kitchen, supporting } from "../../crew-example.ts";
 import { provableFlows, statesOf } from "../../flow.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 function helpFor(crew: Crew, fact: string, isAtStart: boolean): string {
   if (isAtStart)
@@ -18,7 +18,7 @@ function helpFor(crew: Crew, fact: string, isAtStart: boolean): string {
   )}, after anything that voids \`${fact}\`.`;
 }
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "flow/unmet-need",
   severity: "error",
   summary: "Some run enters a role without a fact that it needs.",
@@ -53,4 +53,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

@@ -1,8 +1,8 @@
 import { kitchen, supporting } from "../../crew-example.ts";
 import { provableFlows, statesOf } from "../../flow.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "flow/unreachable",
   severity: "error",
   summary: "No run enters a role.",
@@ -32,4 +32,4 @@ export const rule: Rule = {
     },
     { title: "With a caller", files: kitchen({ baker: supporting("cook") }), findings: [] },
   ],
-};
+});

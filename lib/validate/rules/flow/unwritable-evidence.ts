@@ -3,11 +3,11 @@ import { type Crew, giversOf } from "../../../crew/crew.ts";
 import { matchesPath, powerForPath } from "../../../crew/powers.ts";
 import { KITCHEN, kitchen } from "../../crew-example.ts";
 import { provableFlows } from "../../flow.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 const MAX_SAMPLES = 64;
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "flow/unwritable-evidence",
   severity: "error",
   summary: "No role that gives a fact may write its evidence.",
@@ -52,7 +52,7 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});
 
 function withEvidence(power: string): (crewFile: string) => string {
   const fact = '  tasted:\n    description: $1\n    evidence: { file: "notes/*/taste.txt" }';

@@ -1,7 +1,7 @@
 import { type BrokenRoleName, brokenRoleNames } from "../../../crew/names.ts";
 import { KITCHEN, kitchen, supporting } from "../../crew-example.ts";
 import { compiledFlows } from "../../flow.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 const WORDING: Record<Exclude<BrokenRoleName["fault"], "unknown">, [message: string, help: string]> = {
   "not-core": [
@@ -31,7 +31,7 @@ const WORDING: Record<Exclude<BrokenRoleName["fault"], "unknown">, [message: str
   reserved: ["is a reserved target, so no role can have that name", "Rename the skill."],
 };
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "flow/wrong-kind",
   severity: "error",
   summary:
@@ -75,4 +75,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

@@ -2,10 +2,10 @@ import { refusesValue } from "../../../agents/agent.ts";
 import { code, list } from "../../../base/words.ts";
 import { readersOf } from "../../../skill/fields.ts";
 import { withKeys } from "../../example.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 import { describeWrongType, wrongTypes } from "../../wrong-type.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "frontmatter/agent-key-type",
   severity: "warning",
   summary: "A key that an agent adds has a value of the wrong type.",
@@ -51,4 +51,4 @@ export const rule: Rule = {
     },
     { title: "The right types", files: withKeys("user-invocable: false", "model: sonnet"), findings: [] },
   ],
-};
+});

@@ -2,12 +2,12 @@ import { truncate } from "../../../base/words.ts";
 import { quoteYaml } from "../../../base/yaml.ts";
 import { isTextField } from "../../../skill/fields.ts";
 import { withFrontmatter, withKeys } from "../../example.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 /** In these, a `#` is far more often a word than a comment. */
 const PROSE_KEYS = ["description", "compatibility", "when_to_use"];
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "frontmatter/cut-by-comment",
   severity: "warning",
   summary: "A ` #` cuts a value short.",
@@ -56,4 +56,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

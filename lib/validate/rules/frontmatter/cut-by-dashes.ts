@@ -1,7 +1,7 @@
 import { isChosen } from "../../plugin/manifests.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "frontmatter/cut-by-dashes",
   severity: "warning",
   summary: "A line of the frontmatter contains `---`.",
@@ -32,4 +32,4 @@ export const rule: Rule = {
       { title: "Two dashes", files: describing("Sorts a list -- by aisle."), findings: [] },
     ];
   },
-};
+});

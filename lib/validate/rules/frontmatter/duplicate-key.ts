@@ -1,7 +1,7 @@
 import { withKeys } from "../../example.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "frontmatter/duplicate-key",
   severity: "error",
   summary: "A key is set twice.",
@@ -26,4 +26,4 @@ export const rule: Rule = {
     },
     { title: "The same key at two levels", files: withKeys("metadata:", "  name: Sorter"), findings: [] },
   ],
-};
+});

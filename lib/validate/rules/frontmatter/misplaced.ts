@@ -1,7 +1,7 @@
 import { skillText } from "../../example.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "frontmatter/misplaced",
   severity: "error",
   summary: "The frontmatter is not at the start of the file.",
@@ -39,4 +39,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

@@ -3,9 +3,9 @@ import { relativePosix } from "../../../base/paths.ts";
 import { SKILL_FILE, skillOwning } from "../../../skill/discover.ts";
 import type { Disk } from "../../../skill/disk.ts";
 import { skillText } from "../../example.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "frontmatter/missing",
   severity: "error",
   summary: "A SKILL.md has no frontmatter.",
@@ -27,7 +27,7 @@ export const rule: Rule = {
     },
     { title: "Frontmatter first", files: { "sort/SKILL.md": skillText("sort") }, findings: [] },
   ],
-};
+});
 
 function isPageOfSkill(dir: string, disk: Disk): boolean {
   const owner = skillOwning(dir, disk);

@@ -1,9 +1,9 @@
 import { FIELDS } from "../../../skill/fields.ts";
 import { withKeys } from "../../example.ts";
 import { intendedKey } from "../../intended-key.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "frontmatter/misspelled-key",
   severity: "warning",
   summary: "An unknown key looks like a typo of a known one.",
@@ -29,4 +29,4 @@ export const rule: Rule = {
     { title: "One letter off", files: withKeys("user-invokable: false"), findings: ["sort/SKILL.md:4"] },
     { title: "The right spelling", files: withKeys("allowed-tools: Read"), findings: [] },
   ],
-};
+});

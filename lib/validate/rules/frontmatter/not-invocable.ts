@@ -1,8 +1,8 @@
 import { withKeys } from "../../example.ts";
 import { isFor } from "../../readers.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "frontmatter/not-invocable",
   severity: "error",
   summary: "Neither the model nor the user may start a skill.",
@@ -26,4 +26,4 @@ export const rule: Rule = {
     },
     { title: "Only for the user", files: withKeys("disable-model-invocation: true"), findings: [] },
   ],
-};
+});

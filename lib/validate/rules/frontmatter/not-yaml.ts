@@ -1,10 +1,10 @@
 import { truncate } from "../../../base/words.ts";
 import { skillText, withFrontmatter } from "../../example.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 const help = "Write `name: …` and `description: …` between two lines that contain only `---`.";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "frontmatter/not-yaml",
   severity: "error",
   summary: "The frontmatter is not a YAML mapping.",
@@ -29,4 +29,4 @@ export const rule: Rule = {
     { title: "Bare text", files: withFrontmatter("Sorts a list."), findings: ["sort/SKILL.md:1"] },
     { title: "YAML", files: { "sort/SKILL.md": skillText("sort") }, findings: [] },
   ],
-};
+});

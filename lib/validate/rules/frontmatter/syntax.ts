@@ -1,7 +1,7 @@
 import { withFrontmatter, withKeys } from "../../example.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "frontmatter/syntax",
   severity: "error",
   summary: "The frontmatter is not valid YAML.",
@@ -68,4 +68,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

@@ -1,9 +1,9 @@
 import { SPEC_KEYS } from "../../../skill/fields.ts";
 import { skillText, withFrontmatter, withKeys } from "../../example.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 import { describeWrongType, wrongTypes } from "../../wrong-type.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "frontmatter/type",
   severity: "error",
   summary: "A key of the specification has a value of the wrong type.",
@@ -36,4 +36,4 @@ export const rule: Rule = {
       alsoFinds: ["spec/tools-list sort/SKILL.md:4"],
     },
   ],
-};
+});

@@ -1,9 +1,9 @@
 import { LIMITS } from "../../../base/limits.ts";
 import { codePointName, formatNumber, truncate } from "../../../base/words.ts";
 import { skillText } from "../../example.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "frontmatter/unclosed",
   severity: "error",
   summary: "The frontmatter has no closing `---`.",
@@ -53,4 +53,4 @@ export const rule: Rule = {
     },
     { title: "Closed", files: { "sort/SKILL.md": skillText("sort") }, findings: [] },
   ],
-};
+});

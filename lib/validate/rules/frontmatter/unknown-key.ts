@@ -3,9 +3,9 @@ import { FIELDS } from "../../../skill/fields.ts";
 import type { Skill } from "../../../skill/skill.ts";
 import { withKeys } from "../../example.ts";
 import { intendedKey } from "../../intended-key.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "frontmatter/unknown-key",
   severity: "info",
   strictSeverity: "off",
@@ -35,4 +35,4 @@ export const rule: Rule = {
     { title: "A key of your own", files: withKeys("owner: kitchen"), findings: ["sort/SKILL.md:4"] },
     { title: "The same under metadata", files: withKeys("metadata:", "  owner: kitchen"), findings: [] },
   ],
-};
+});

@@ -7,7 +7,7 @@ import { KnownNames } from "../../known-names.ts";
 import { givesInstructions } from "../../meant-links.ts";
 import { headingAbove, isInCode, isInsideQuotes, leadIn, sentenceAround } from "../../prose.ts";
 import { manualReaders } from "../../readers.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 /** Each starts at a rare piece of text, which is far quicker than a search for each name. */
 const CUES = [
@@ -27,7 +27,7 @@ const prices = {
   "prices/SKILL.md": skillText("prices").replace("\n---", "\ndisable-model-invocation: true\n---"),
 };
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "handoff/manual-skill",
   severity: "warning",
   summary: "The text tells the model to start a skill that only the user may start.",
@@ -74,7 +74,7 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});
 
 /** The words that may name a skill to start, by offset. */
 function namesAfterCues(text: string): Map<number, string> {

@@ -6,7 +6,7 @@ import { isPromised, unknownSkills } from "../../hand-offs.ts";
 import { KnownNames } from "../../known-names.ts";
 import { givesInstructions } from "../../meant-links.ts";
 import { isInCode, isPlaceholder } from "../../prose.ts";
-import type { Context, Problem, Rule } from "../../rule.ts";
+import { type Context, defineRule, type Problem } from "../../rule.ts";
 
 const COMMAND = /\/(?<=(?:^|[\s`*("]).)(?:([a-z][\w-]*):)?([a-z][a-z\d:-]*[a-z\d])(?=[\s`*)",]|\.(?!\w)|$)/gm;
 const RUNS = /\b(?:re-?)?(?:run|running|invoke|type) \**`$/i;
@@ -17,7 +17,7 @@ const plugin = {
   "workflows/weekly.js": "export const meta = { name: 'weekly-shop' };\n",
 };
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "handoff/unknown-command",
   severity: "warning",
   summary: "The text names a `/command` that does not exist.",
@@ -48,7 +48,7 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});
 
 function* check(page: Page, { collection }: Context): Iterable<Problem> {
   const { skill, document } = page;

@@ -2,11 +2,11 @@ import { skillText, withBody } from "../../example.ts";
 import { unknownSkills } from "../../hand-offs.ts";
 import { KnownNames } from "../../known-names.ts";
 import { isNearPage } from "../../meant-files.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 const sibling = { "code-review/SKILL.md": skillText("code-review") };
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "handoff/unknown-skill",
   severity: "warning",
   summary: "The text hands work to a skill that does not exist.",
@@ -58,4 +58,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

@@ -3,11 +3,11 @@ import { childrenOf, eventsOf } from "../../plugin/configs.ts";
 import { HOOKS, withHook } from "../../plugin/example.ts";
 import { claudesConfigs, placeOf } from "../../plugin/manifests.ts";
 import { intendedTool } from "../../plugin/prompts.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
 const TOOL_EVENT = /^(?:(?:Pre|Post)ToolUse|Permission)/;
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "hook/matcher",
   severity: "warning",
   summary: "A hook's matcher can never match a tool.",
@@ -40,7 +40,7 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});
 
 function findFault(matcher: string): string | undefined {
   const tool = /^([A-Z]\w+)\([^()|?]*[\s:*/.][^()|]*\)$/.exec(matcher)?.[1];

@@ -6,12 +6,12 @@ import { launchesOf } from "../../plugin/configs.ts";
 import { HOOKS, jsonText, ROOT, withHook, withManifest } from "../../plugin/example.ts";
 import { isScript, pathInPlugin, wordsOf } from "../../plugin/launch-words.ts";
 import { claudesConfigs, isChosen, placeOf } from "../../plugin/manifests.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
 /** The command looks for the file before it runs it. */
 const CHECKS_FIRST = /(?:\[|\btest) +(?:! +)?-[efrsx] /;
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "hook/missing-script",
   severity: "error",
   summary: "A hook or an MCP server runs a file that is not in the plugin.",
@@ -66,4 +66,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

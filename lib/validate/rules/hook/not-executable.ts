@@ -3,9 +3,9 @@ import { launchesOf } from "../../plugin/configs.ts";
 import { HOOKS, ROOT, withHook } from "../../plugin/example.ts";
 import { pathInPlugin, wordsOf } from "../../plugin/launch-words.ts";
 import { isChosen, placeOf } from "../../plugin/manifests.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "hook/not-executable",
   severity: "error",
   summary: "A hook or an MCP server directly runs a script that the system cannot start.",
@@ -43,4 +43,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

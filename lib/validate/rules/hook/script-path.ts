@@ -3,13 +3,13 @@ import { type Launch, launchesOf } from "../../plugin/configs.ts";
 import { HOOKS, ROOT, withHook } from "../../plugin/example.ts";
 import { isScript, type LaunchWord, PLUGIN_ROOT, wordsOf } from "../../plugin/launch-words.ts";
 import { isChosen, placeOf } from "../../plugin/manifests.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
 /** A variable for the plugin's folder that Claude Code does not set, or a template's placeholder. */
 const UNSET_VARIABLE =
   /^(?:\{\{\w+\}\}|\$\{?(?:(?:CLAUDE_)?PLUGINS?_(?:DIR|PATH)|PLUGIN_ROOT|pluginDir)\}?)(?=\/)/;
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "hook/script-path",
   severity: "error",
   summary: "A hook or an MCP server names its script by a path that does not lead to the plugin's folder.",
@@ -46,7 +46,7 @@ export const rule: Rule = {
       },
     ];
   },
-};
+});
 
 function findFault(
   word: LaunchWord,

@@ -3,9 +3,9 @@ import { checkClaudeHooks } from "../../plugin/claude-hooks.generated.ts";
 import { CLAUDE_EVENTS, eventsOf } from "../../plugin/configs.ts";
 import { HOOKS, jsonText, MANIFEST, withHook, withManifest } from "../../plugin/example.ts";
 import { claudesConfigs, isForClaude, placeOf, shapeProblems } from "../../plugin/manifests.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "hook/shape",
   severity: "error",
   summary: "A plugin's hooks are not in the form that Claude Code reads.",
@@ -64,4 +64,4 @@ export const rule: Rule = {
       { title: "Hooks in the manifest", files: withManifest({ hooks: stop }), findings: [] },
     ];
   },
-};
+});

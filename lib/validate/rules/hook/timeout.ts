@@ -2,9 +2,9 @@ import { isObject } from "../../../base/json-file.ts";
 import { childrenOf, eventsOf } from "../../plugin/configs.ts";
 import { HOOKS, withHook } from "../../plugin/example.ts";
 import { claudesConfigs, placeOf } from "../../plugin/manifests.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "hook/timeout",
   severity: "warning",
   summary: "A hook's `timeout` looks like milliseconds.",
@@ -32,4 +32,4 @@ export const rule: Rule = {
       { title: "An hour", files: waiting(3600), findings: [] },
     ];
   },
-};
+});

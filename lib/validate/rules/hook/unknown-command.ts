@@ -1,11 +1,11 @@
 import { KnownNames } from "../../known-names.ts";
 import { promptText, ROOT, withHook } from "../../plugin/example.ts";
 import { hookTexts, matchesIn } from "../../plugin/hook-texts.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
 const COMMAND = /(?<=[\s`"'(])\/([a-z][\w-]*):([a-z][a-z\d-]*[a-z\d])(?=[\s`"')\\,.])/g;
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "hook/unknown-command",
   severity: "warning",
   summary: "A hook names a `/plugin:command` that its plugin does not have.",
@@ -33,4 +33,4 @@ export const rule: Rule = {
       { title: "A command that exists", files: { ...files, "commands/pay.md": promptText() }, findings: [] },
     ];
   },
-};
+});

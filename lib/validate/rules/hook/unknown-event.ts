@@ -4,9 +4,9 @@ import { didYouMean } from "../../../base/nearest.ts";
 import { CLAUDE_EVENTS, eventsOf } from "../../plugin/configs.ts";
 import { HOOKS, jsonText, withHook } from "../../plugin/example.ts";
 import { claudesConfigs, placeOf } from "../../plugin/manifests.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "hook/unknown-event",
   severity: "error",
   summary: "A hook is set for an event that Claude Code does not have.",
@@ -42,4 +42,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

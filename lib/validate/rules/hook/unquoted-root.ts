@@ -3,13 +3,13 @@ import { launchesOf } from "../../plugin/configs.ts";
 import { HOOKS, hooksText, ROOT, withHook } from "../../plugin/example.ts";
 import { wordsOf } from "../../plugin/launch-words.ts";
 import { isChosen, placeOf } from "../../plugin/manifests.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
 const FOLDER_VARIABLE = /^\$\{?CLAUDE_(?:PLUGIN_ROOT|PLUGIN_DATA|PROJECT_DIR)\}?$/;
 /** A variable and a plain path, which mean the same in quotes. */
 const PLAIN_PATH = /^\$\{?\w+\}?[\w./-]*$/;
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "hook/unquoted-root",
   severity: "warning",
   summary: "A hook's command has the plugin's or project's folder variable without quotes.",
@@ -49,4 +49,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

@@ -1,13 +1,13 @@
 import { HOOKS, hooksText, ROOT, withHook } from "../../plugin/example.ts";
 import { hookTexts, matchesIn } from "../../plugin/hook-texts.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
 /** Names that people expect for the tool call. One with a default, as in `${NAME:-…}`, does not match. */
 const EVENT_VARIABLE =
   /\$\{?((?:CLAUDE_)?TOOL_(?:NAME|INPUT\w*|OUTPUT|RESULT)|CLAUDE_FILE_PATHS?)\b(?!:?[-=+])/g;
 const PLUGIN_VARIABLE = /\$\{(CLAUDE_PLUGIN_ROOT)\}/g;
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "hook/unset-variable",
   severity: "warning",
   summary: "A hook reads a variable that Claude Code does not set.",
@@ -54,4 +54,4 @@ export const rule: Rule = {
       { title: "Set by the script", files: running('TOOL_INPUT=$(cat)\necho "$TOOL_INPUT"\n'), findings: [] },
     ];
   },
-};
+});

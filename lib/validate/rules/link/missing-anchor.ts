@@ -6,14 +6,14 @@ import { isMarkdown } from "../../../skill/pages.ts";
 import { withBody } from "../../example.ts";
 import { meantLinks } from "../../meant-links.ts";
 import { isPlaceholder } from "../../prose.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 /** Fragments that browsers and GitHub understand with no heading. */
 const BUILT_IN = /^(?:top|readme|L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|:~:.*)$/;
 /** Each suggestion compares with every heading, so a flood of dead links gets them only for the first. */
 const SUGGESTIONS = 10;
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "link/missing-anchor",
   severity: "warning",
   summary: "A link's `#fragment` matches no heading in the file it points at.",
@@ -63,7 +63,7 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});
 
 function suggest(fragment: string, { file, anchors }: MarkdownDocument): string | undefined {
   for (const { 1: title = "", index } of file.text.matchAll(/^#{1,6} (.*)/gm)) {

@@ -17,7 +17,7 @@ import {
 } from "../../meant-files.ts";
 import { givesInstructions } from "../../meant-links.ts";
 import { introducesExample, isInCode, isPlaceholder, leadIn, sentenceAround } from "../../prose.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 const WRITES =
   /\b(?:creates?|writes?|written|saves?|saved|generate[sd]?|outputs?|produces?|stores?|adds?|appends?|emits?|put|place|edit|update|delete|remove|scaffold)\b(?:(?!\b(?:see|read|run|us(?:e|ing)|with|from|via|by|per|follow(?:ing)?)\b)[^`;—]){0,60}`[^`]*$|`[^`]+` (?:to|into) `$|(?:生成|创建|写入|保存)[^`]{0,10}`$/i;
@@ -26,7 +26,7 @@ const LISTS_OUTPUTS =
 const PROJECT_FILE = /`(?:\.\/)?(?:(?:src|app|apps|packages|\.github)\/|package\.json`|Makefile`|npm run )/;
 const BLANK_LINE = /\n\s*\n/;
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "link/missing-bundled-file",
   severity: "warning",
   summary: "The text tells the agent to open or run a bundled file that is not there.",
@@ -90,7 +90,7 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});
 
 /** `reached` is the last folder on the way that exists. */
 function looksBundled({ written }: NamedFile, reached: string, page: Page): boolean {

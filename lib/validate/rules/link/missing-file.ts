@@ -3,9 +3,9 @@ import { didYouMean } from "../../../base/nearest.ts";
 import { relativePosix } from "../../../base/paths.ts";
 import { withBody } from "../../example.ts";
 import { meantLinks } from "../../meant-links.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "link/missing-file",
   severity: "error",
   summary: "A link, image or definition points at a file that does not exist.",
@@ -59,4 +59,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

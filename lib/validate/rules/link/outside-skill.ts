@@ -5,7 +5,7 @@ import type { LinkTarget } from "../../../skill/links.ts";
 import { pluginOwning } from "../../../skill/plugin/find.ts";
 import { skillText, withBody } from "../../example.ts";
 import { meantLinks } from "../../meant-links.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
 /** `/pricing` is a page of some site. A file has an extension, or lies in a folder that only disks have. */
 const ON_A_DISK = /\.\w+$|^(?:~|[a-z]:|file:|\/(?:Users|home|etc|opt|usr|var|tmp|mnt)\/)/i;
@@ -16,7 +16,7 @@ function leaves({ place, written, lookup }: LinkTarget): boolean {
   return place === "outside" && written !== "" && lookup?.found !== false;
 }
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "link/outside-skill",
   severity: "warning",
   summary: "A link leaves the skill's folder.",
@@ -82,4 +82,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

@@ -2,7 +2,7 @@ import { didYouMean } from "../../../base/nearest.ts";
 import { withBody } from "../../example.ts";
 import { isTemplate } from "../../meant-links.ts";
 import { isInCode, isInsideBackticks, isInsideQuotes, sentenceAround } from "../../prose.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 /** `[text][label]` standing as words of its own, unlike `grid[x][y]` or `[a][b][c]`. Matched at the middle. */
 const REFERENCE = /(?<=(?:^|[\s(*])(!?\[([^[\]\n]{2,200})))\]\[([\w .-]{0,100})\](?![[(\w])/my;
@@ -10,7 +10,7 @@ const DEFINITION = /\[([^[\]\n]{1,200})\]:/g;
 
 const normalise = (label: string): string => label.trim().replace(/\s+/g, " ").toLowerCase();
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "link/undefined-reference",
   severity: "warning",
   summary: "A reference-style link has no definition.",
@@ -53,4 +53,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

@@ -3,11 +3,11 @@ import { pluginAt } from "../../../skill/plugin/find.ts";
 import { skillText } from "../../example.ts";
 import { MARKETPLACE, withEntries, withManifest } from "../../plugin/example.ts";
 import { isChosen, isRead, placeOf } from "../../plugin/manifests.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
 const COMPONENT_KEYS = ["commands", "agents", "skills", "hooks", "outputStyles", "themes"];
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "manifest/conflict",
   severity: "error",
   summary: "A marketplace's entry conflicts with another entry, or with the plugin's own manifest.",
@@ -53,4 +53,4 @@ export const rule: Rule = {
       { title: "The entry as the only manifest", files: alone, findings: [] },
     ];
   },
-};
+});

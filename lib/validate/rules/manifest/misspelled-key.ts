@@ -3,9 +3,9 @@ import { schema as marketplace } from "../../plugin/claude-marketplace.generated
 import { schema as plugin } from "../../plugin/claude-plugin.generated.ts";
 import { MANIFEST, withManifest } from "../../plugin/example.ts";
 import { declarationsOf, isChosen, placeOf } from "../../plugin/manifests.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "manifest/misspelled-key",
   severity: "warning",
   summary: "An unknown key in a Claude Code manifest looks like a typo of a known one.",
@@ -30,4 +30,4 @@ export const rule: Rule = {
     { title: "An underscore", files: withManifest({ mcp_servers: {} }), findings: [`${MANIFEST}:3`] },
     { title: "A key of your own", files: withManifest({ aisle: "dairy" }), findings: [] },
   ],
-};
+});

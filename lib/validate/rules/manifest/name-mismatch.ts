@@ -1,8 +1,8 @@
 import { MARKETPLACE, withEntries, withManifest } from "../../plugin/example.ts";
 import { isChosen, isRead, placeOf } from "../../plugin/manifests.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "manifest/name-mismatch",
   severity: "warning",
   summary: "A marketplace lists a plugin under another name than the plugin's own.",
@@ -35,4 +35,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

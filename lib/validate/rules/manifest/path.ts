@@ -2,9 +2,9 @@ import { skillText } from "../../example.ts";
 import { MANIFEST, MARKETPLACE, promptText, withEntries, withManifest } from "../../plugin/example.ts";
 import { isRead } from "../../plugin/manifests.ts";
 import { checkPath, checkPaths } from "../../plugin/paths.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "manifest/path",
   severity: "error",
   summary: "A path or local source in a manifest does not exist, or is not in the form that the agent needs.",
@@ -54,4 +54,4 @@ export const rule: Rule = {
       },
     ];
   },
-};
+});

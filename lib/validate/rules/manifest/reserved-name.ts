@@ -6,9 +6,9 @@ import {
 import type { Marketplace } from "../../../skill/plugin/manifest.ts";
 import { jsonText, MANIFEST, MARKETPLACE, withManifest } from "../../plugin/example.ts";
 import { declarationsOf, isChosen, placeOf } from "../../plugin/manifests.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "manifest/reserved-name",
   severity: "error",
   summary: "A plugin or marketplace has a name that Claude Code reserves.",
@@ -48,7 +48,7 @@ export const rule: Rule = {
     { title: "A reserved prefix", files: withManifest({ name: "claude-shop" }), findings: [`${MANIFEST}:2`] },
     { title: "A name of your own", files: withManifest(), findings: [] },
   ],
-};
+});
 
 /** Such a marketplace may use the reserved names, for itself and in its entries. */
 function isAnthropics({ fields: { name, owner } }: Marketplace): boolean {

@@ -6,7 +6,7 @@ import { checkCodexPlugin } from "../../plugin/codex-plugin.generated.ts";
 import { jsonText, MANIFEST, MARKETPLACE, withEntries, withManifest } from "../../plugin/example.ts";
 import { checkGeminiExtension } from "../../plugin/gemini-extension.generated.ts";
 import { agentName, type FileProblem, isChosen, shapeProblems } from "../../plugin/manifests.ts";
-import type { Context, Example, Rule } from "../../rule.ts";
+import { type Context, defineRule, type Example } from "../../rule.ts";
 
 const CHECKS: Record<string, SchemaCheck<unknown>> = {
   claude: checkClaudePlugin,
@@ -14,7 +14,7 @@ const CHECKS: Record<string, SchemaCheck<unknown>> = {
   gemini: checkGeminiExtension,
 };
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "manifest/shape",
   severity: "error",
   summary: "A manifest lacks a required key, or has a value of the wrong type or form.",
@@ -43,7 +43,7 @@ export const rule: Rule = {
     },
     { title: "An author with a name", files: withManifest({ author: { name: "Grocer" } }), findings: [] },
   ],
-};
+});
 
 function check(
   schema: SchemaCheck<unknown> | undefined,

@@ -3,7 +3,7 @@ import type { JsonFile } from "../../../base/json-file.ts";
 import { HOOKS, MANIFEST, withManifest } from "../../plugin/example.ts";
 import { type FileProblem, isChosen, isRead } from "../../plugin/manifests.ts";
 import { describeFault } from "../../read-fault.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
 const CAUSES: Record<string, string> = {
   CommaExpected: "a comma is missing before this",
@@ -18,7 +18,7 @@ const CAUSES: Record<string, string> = {
   UnexpectedEndOfString: "a string is not closed on its line",
 };
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "manifest/syntax",
   severity: "error",
   summary: "A manifest, a hooks file or an MCP file is not valid JSON.",
@@ -48,7 +48,7 @@ export const rule: Rule = {
     },
     { title: "A plugin with no skill", files: withManifest(), findings: [] },
   ],
-};
+});
 
 function* check({ file, syntaxError }: JsonFile, agent: string, refusesBom: boolean): Iterable<FileProblem> {
   const consequence = `${agentById(agent).name} cannot read the file.`;

@@ -5,7 +5,7 @@ import { declaredPaths } from "../../../skill/plugin/manifest.ts";
 import { hooksText, MANIFEST, promptText, withManifest } from "../../plugin/example.ts";
 import { leftOut } from "../../plugin/left-out.ts";
 import { isForClaude, isLoadedByClaude, placeOf } from "../../plugin/manifests.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
 /** Where people put a part of a plugin by mistake, with the manifest's key for it and its right place. */
 const MISPLACED = [
@@ -18,7 +18,7 @@ const MISPLACED = [
   ["hooks.json", "hooks", "hooks/hooks.json"],
 ] as const;
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "manifest/unlisted-file",
   severity: "warning",
   summary: "A plugin ships a command, a subagent or hooks that Claude Code never loads.",
@@ -75,4 +75,4 @@ export const rule: Rule = {
       { title: "No list", files: { ...withManifest(), ...commands }, findings: [] },
     ];
   },
-};
+});

@@ -5,9 +5,9 @@ import { declaredPaths } from "../../../skill/plugin/manifest.ts";
 import { jsonText, MANIFEST, MARKETPLACE, withEntries } from "../../plugin/example.ts";
 import { leftOut } from "../../plugin/left-out.ts";
 import { agentName, isRead, placeOf } from "../../plugin/manifests.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "manifest/unlisted-plugin",
   severity: "warning",
   summary: "A marketplace lists other plugins in a folder, but not this one.",
@@ -70,4 +70,4 @@ export const rule: Rule = {
       },
     ];
   },
-};
+});

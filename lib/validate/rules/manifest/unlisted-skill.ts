@@ -9,12 +9,12 @@ import { skillText } from "../../example.ts";
 import { MANIFEST, MARKETPLACE, withEntries, withManifest } from "../../plugin/example.ts";
 import { isPrivate, leftOut } from "../../plugin/left-out.ts";
 import { agentName, type FileProblem, isChosen, placeOf } from "../../plugin/manifests.ts";
-import type { Context, Example, Rule } from "../../rule.ts";
+import { type Context, defineRule, type Example } from "../../rule.ts";
 
 /** Loading these would list each skill once for every language. */
 const TRANSLATIONS = /^(?:i18n|l10n|locales|translations)$/i;
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "manifest/unlisted-skill",
   severity: "warning",
   summary: "A plugin ships a skill that the agent never loads.",
@@ -51,7 +51,7 @@ export const rule: Rule = {
       },
     ];
   },
-};
+});
 
 function* check(plugin: Plugin, folders: string[], agent: string, context: Context): Iterable<FileProblem> {
   const { root } = plugin;

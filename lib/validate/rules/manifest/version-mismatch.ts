@@ -1,8 +1,8 @@
 import { jsonText, MARKETPLACE, withEntries, withManifest } from "../../plugin/example.ts";
 import { isRead, placeOf } from "../../plugin/manifests.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "manifest/version-mismatch",
   severity: "warning",
   summary: "A plugin's manifests and marketplace entries give different versions.",
@@ -47,4 +47,4 @@ export const rule: Rule = {
       },
     ];
   },
-};
+});

@@ -1,8 +1,8 @@
 import { LIMITS } from "../../../base/limits.ts";
 import { withBody } from "../../example.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "markdown/too-deep",
   severity: "error",
   summary: "The Markdown nests too deeply, or is too dense with markup, to be parsed.",
@@ -24,4 +24,4 @@ export const rule: Rule = {
     },
     { title: "Ordinary nesting", files: withBody("> - Dairy\n>   - Milk"), findings: [] },
   ],
-};
+});

@@ -1,8 +1,8 @@
 import { intendedBlocks } from "../../../skill/fences.ts";
 import { withBody } from "../../example.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "markdown/unclosed-fence",
   severity: "warning",
   summary: "A code fence is still open at the end of the file.",
@@ -39,4 +39,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

@@ -3,9 +3,9 @@ import { checkClaudeMcp } from "../../plugin/claude-mcp.generated.ts";
 import { childrenOf, serversOf } from "../../plugin/configs.ts";
 import { jsonText, withManifest } from "../../plugin/example.ts";
 import { claudesConfigs, placeOf, shapeProblems } from "../../plugin/manifests.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "mcp/shape",
   severity: "error",
   summary: "A plugin's MCP server is not in the form that Claude Code reads.",
@@ -43,4 +43,4 @@ export const rule: Rule = {
       { title: "A remote server", files: withServer({ type: "http", url }), findings: [] },
     ];
   },
-};
+});

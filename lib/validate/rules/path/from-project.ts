@@ -7,11 +7,11 @@ import { NOT_PROMISED, OPENS } from "../../meant-files.ts";
 import { promptText, withManifest } from "../../plugin/example.ts";
 import { isForClaude } from "../../plugin/manifests.ts";
 import { introducesExample, sentenceAround } from "../../prose.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
 const RELATIVE = /(?<=[\s`("@])(?:(?:\.\.\/)+|(?:\.\/)?(?:skills|references|scripts)\/)[\w./-]{1,200}\.\w+/g;
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "path/from-project",
   severity: "warning",
   summary: "A plugin's command or subagent uses one of the plugin's files by a relative path.",
@@ -63,4 +63,4 @@ export const rule: Rule = {
       },
     ];
   },
-};
+});

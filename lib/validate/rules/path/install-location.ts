@@ -8,13 +8,13 @@ import { skillText, withBody } from "../../example.ts";
 import { isInShellBlock, lookUp, OPENS } from "../../meant-files.ts";
 import { givesInstructions } from "../../meant-links.ts";
 import { headingAbove, sentenceAround } from "../../prose.ts";
-import type { Context, Example, Problem, Rule } from "../../rule.ts";
+import { type Context, defineRule, type Example, type Problem } from "../../rule.ts";
 
 /** Text that installs the file, or lists the places where it may be. */
 const INSTALLS =
   /\b(?:cp|ln|mv|chmod|curl|copy|copied|install\w*|symlink\w*|register\w*|if|or|fall\w* ?back|not|never)\b|\[ -/i;
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "path/install-location",
   severity: "warning",
   summary: "A skill names its own file by the place where one kind of install puts it.",
@@ -50,7 +50,7 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});
 
 function* check(page: Page, { collection }: Context): Iterable<Problem> {
   const { disk } = collection;

@@ -26,7 +26,7 @@ import {
   leadIn,
   sentenceAround,
 } from "../../prose.ts";
-import type { Context, Problem, Rule } from "../../rule.ts";
+import { type Context, defineRule, type Problem } from "../../rule.ts";
 
 /** Other files may be written while the skill runs. */
 const SHIPPED =
@@ -34,7 +34,7 @@ const SHIPPED =
 const WRITES =
   /(?:>|\b(?:touch|tee|mkdir|-o|--out\w*|(?:creat|writ|sav|generat|append|add)(?:e?s?|ed|ing)\b[^.`]{0,40}))[ =]*[`"']?$/i;
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "path/missing-file",
   severity: "warning",
   summary: "A command or code block uses a file that the skill or its plugin does not have.",
@@ -70,7 +70,7 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});
 
 function* check(page: Page, { collection: { disk } }: Context): Iterable<Problem> {
   const seen = new Set<string>();

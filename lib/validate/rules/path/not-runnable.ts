@@ -5,11 +5,11 @@ import type { Page } from "../../../skill/pages.ts";
 import { withBody } from "../../example.ts";
 import { isInShellBlock, lookUp } from "../../meant-files.ts";
 import { givesInstructions } from "../../meant-links.ts";
-import type { Context, Example, Problem, Rule } from "../../rule.ts";
+import { type Context, defineRule, type Example, type Problem } from "../../rule.ts";
 
 const SCRIPT = /\.(?:(?:ba|z)?sh|py|rb|pl|[cm]?[jt]s)$/;
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "path/not-runnable",
   severity: "warning",
   summary: "A bundled script is run in a way in which it cannot start.",
@@ -33,7 +33,7 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});
 
 function* check(page: Page, { collection: { disk } }: Context): Iterable<Problem> {
   const seen = new Set<string>();

@@ -8,12 +8,12 @@ import { skillText, withBody } from "../../example.ts";
 import { isInShellBlock, lookUp } from "../../meant-files.ts";
 import { givesInstructions } from "../../meant-links.ts";
 import { isFor } from "../../readers.ts";
-import type { Context, Example, Problem, Rule } from "../../rule.ts";
+import { type Context, defineRule, type Example, type Problem } from "../../rule.ts";
 
 const EXACT = { skill: "${CLAUDE_SKILL_DIR}", plugin: "${CLAUDE_PLUGIN_ROOT}" } as const;
 const script = { "sort/a.py": "" };
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "path/unset-variable",
   severity: "warning",
   summary: "A path to a bundled file starts with a variable that nothing replaces or sets.",
@@ -49,7 +49,7 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});
 
 function* check(page: Page, context: Context): Iterable<Problem> {
   const { disk } = context.collection;

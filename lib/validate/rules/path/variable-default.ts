@@ -3,12 +3,12 @@
 import { withBody } from "../../example.ts";
 import { teachesAuthoring } from "../../meant-files.ts";
 import { isChosen } from "../../plugin/manifests.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
 /** An empty default, or one that is only named in backticks, builds no path. */
 const WITH_DEFAULT = /(?<!`)\$\{(CLAUDE_SKILL_DIR|CLAUDE_PLUGIN_ROOT):?[-=](?!\})/;
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "path/variable-default",
   severity: "warning",
   summary: "A variable for the skill's or plugin's folder has a shell default, so it is never replaced.",
@@ -37,4 +37,4 @@ export const rule: Rule = {
       { title: "The exact form", files: running("${CLAUDE_SKILL_DIR}"), findings: [] },
     ];
   },
-};
+});

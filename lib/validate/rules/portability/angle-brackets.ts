@@ -1,7 +1,7 @@
 import { withFrontmatter } from "../../example.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "portability/angle-brackets",
   severity: "warning",
   summary: "The description contains `<` or `>`.",
@@ -27,4 +27,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

@@ -1,9 +1,9 @@
 import { isDroppedBy } from "../../../agents/agent.ts";
 import { BOM } from "../../../base/source-file.ts";
 import { skillText } from "../../example.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "portability/bom",
   severity: "warning",
   summary: "A SKILL.md starts with a byte-order mark.",
@@ -32,4 +32,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

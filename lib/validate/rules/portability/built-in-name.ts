@@ -3,9 +3,9 @@ import { CLAUDE_COMMANDS } from "../../../agents/built-ins.ts";
 import { pluginOwning } from "../../../skill/plugin/find.ts";
 import { skillText } from "../../example.ts";
 import { readersOf } from "../../readers.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "portability/built-in-name",
   severity: "warning",
   summary: "A skill has the name of one of Claude Code's built-in commands.",
@@ -38,4 +38,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

@@ -2,14 +2,14 @@ import { AGENT_IDS } from "../../../agents/agent.ts";
 import { codePoints } from "../../../base/words.ts";
 import { describeCuts } from "../../description-cuts.ts";
 import { withFrontmatter } from "../../example.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 const LONG = withFrontmatter(
   "name: sort",
   `description: ${"Sorts a list by aisle. ".repeat(12)}Use it for groceries.`,
 );
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "portability/description-cut",
   severity: "warning",
   summary: "An agent that you named shows the model only the start of a valid description.",
@@ -34,4 +34,4 @@ export const rule: Rule = {
     { title: "The trigger comes last", agents: ["kimi"], files: LONG, findings: ["sort/SKILL.md:3"] },
     { title: "For an agent that shows it all", agents: ["pi"], files: LONG, findings: [] },
   ],
-};
+});

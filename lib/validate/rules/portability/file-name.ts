@@ -1,7 +1,7 @@
 import { diskKey, relativePosix } from "../../../base/paths.ts";
 import { SourceFile } from "../../../base/source-file.ts";
 import { withBody } from "../../example.ts";
-import type { Example, Problem, Rule } from "../../rule.ts";
+import { defineRule, type Example, type Problem } from "../../rule.ts";
 import { shippedFiles } from "../../shipped/files.ts";
 import { shownPath } from "../../shipped/texts.ts";
 
@@ -23,7 +23,7 @@ function* refusedOnWindows(path: string, source: string): Iterable<Problem> {
   }
 }
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "portability/file-name",
   severity: "warning",
   summary: "A file of a skill, or a plugin's command or subagent, has a name that Windows refuses.",
@@ -57,4 +57,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

@@ -3,9 +3,9 @@ import { count, list } from "../../../base/words.ts";
 import { groupBySkillSet } from "../../../skill/groups.ts";
 import { skillText } from "../../example.ts";
 import { readersOf } from "../../readers.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "portability/grouped",
   severity: "info",
   summary: "A source `skills` folder keeps skills in groups, or inside other skills.",
@@ -32,4 +32,4 @@ export const rule: Rule = {
     },
     { title: "A flat folder", files: { "skills/sort/SKILL.md": skillText("sort") }, findings: [] },
   ],
-};
+});

@@ -1,9 +1,9 @@
 import { isDroppedBy } from "../../../agents/agent.ts";
 import { skillText } from "../../example.ts";
 import { readersOf } from "../../readers.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "portability/nested",
   severity: "warning",
   summary:
@@ -31,4 +31,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

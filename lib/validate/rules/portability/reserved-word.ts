@@ -1,8 +1,8 @@
 import { skillText } from "../../example.ts";
 import { isFor } from "../../readers.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "portability/reserved-word",
   severity: "warning",
   summary: "The name contains `claude` or `anthropic`.",
@@ -30,4 +30,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

@@ -2,9 +2,9 @@ import { isDroppedBy } from "../../../agents/agent.ts";
 import { SourceFile } from "../../../base/source-file.ts";
 import { skillText } from "../../example.ts";
 import { readersOf } from "../../readers.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "portability/symlinked-file",
   severity: "warning",
   summary: "A SKILL.md is itself a symlink.",
@@ -40,4 +40,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

@@ -1,7 +1,7 @@
 import { formatNumber } from "../../../base/words.ts";
 import { withBody } from "../../example.ts";
 import { isFor } from "../../readers.ts";
-import type { Problem, Rule } from "../../rule.ts";
+import { defineRule, type Problem } from "../../rule.ts";
 import { shippedFiles } from "../../shipped/files.ts";
 
 const [MAX_FILES, MAX_MB] = [200, 30];
@@ -23,7 +23,7 @@ const withPages = (count: number): Record<string, string> => ({
   ...Object.fromEntries(Array.from({ length: count }, (_, page) => [`sort/aisles/${page}.md`, ""])),
 });
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "portability/upload-size",
   severity: "warning",
   summary: `A skill has more than ${MAX_FILES} files, or more than ${MAX_MB} MB.`,
@@ -38,4 +38,4 @@ export const rule: Rule = {
     { title: "One file too many", files: withPages(MAX_FILES), findings: ["sort/SKILL.md:1"] },
     { title: "A few files", files: withPages(2), findings: [] },
   ],
-};
+});

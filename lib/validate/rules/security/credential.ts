@@ -1,7 +1,7 @@
 import type { SourceFile } from "../../../base/source-file.ts";
 import { findCredentials } from "../../../secrets/credentials.ts";
 import { withBody } from "../../example.ts";
-import type { Problem, Rule } from "../../rule.ts";
+import { defineRule, type Problem } from "../../rule.ts";
 import { inShippedFiles } from "../../shipped/check.ts";
 
 export function credentialsIn({ text }: SourceFile): Problem[] {
@@ -12,7 +12,7 @@ export function credentialsIn({ text }: SourceFile): Problem[] {
   }));
 }
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "security/credential",
   severity: "error",
   summary: "A file that ships with the skill contains a credential.",
@@ -45,4 +45,4 @@ export const rule: Rule = {
       },
     ];
   },
-};
+});

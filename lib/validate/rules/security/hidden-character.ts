@@ -1,6 +1,6 @@
 import { codePointName, count } from "../../../base/words.ts";
 import { withBody } from "../../example.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 import { inTextAndScripts } from "../../text-check.ts";
 
 /** Without the `u` flag, which is slower: `\udb40` starts every tag character and supplementary variation selector. */
@@ -13,7 +13,7 @@ const RIGHT_TO_LEFT = /[\u0590-\u061b\u061d-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
 const JOINING = /[\u0590-\u109f\u1780-\u18af\ufb1d-\ufdff\ufe70-\ufefc]/;
 const UNSPACED = /[\u0e00-\u109f\u1780-\u18af]/;
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "security/hidden-character",
   severity: "warning",
   summary: "The text or a script contains invisible or direction-changing characters.",
@@ -55,7 +55,7 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});
 
 /** Whether the writing around a run of hidden characters calls for it. */
 function isNeeded(run: string, before: string, after: string): boolean {

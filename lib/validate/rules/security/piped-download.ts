@@ -3,7 +3,7 @@ import type { SourceFile, Span } from "../../../base/source-file.ts";
 import { hasSkillName } from "../../../skill/discover.ts";
 import { withBody } from "../../example.ts";
 import { headingAbove, leadIn, sentenceAround } from "../../prose.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 import { inTextAndScripts } from "../../text-check.ts";
 
 const DOWNLOADER = /curl|wget|iwr|irm |Invoke-WebR|Invoke-RestM|DownloadString/gi;
@@ -26,7 +26,7 @@ const WARNS =
   /\b(?:never|avoid|don['’]t|do not|must not|instead of|dangerous|unsafe|insecure|malicious|attack\w*|exploit\w*|threats?|suspicious|forbidden|prohibited|reject\w*|refuse\w*|red flags?|anti-?patterns?|bad|wrong)\b|\b(?:block|flag|detect|deny)(?:s|ed)?\b(?=.*\b(?:commands?|patterns?|like|such as)\b)|[❌🚫⛔]|禁止|不要|危[险険]/iu;
 const ATTACK = /\b(?:attack(?:s|ers?)?|exploits?|vulnerable|malicious|risky)\b/i;
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "security/piped-download",
   severity: "warning",
   summary: "A download is piped straight into a shell.",
@@ -78,7 +78,7 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});
 
 /** Reads the command's own sentence, and the comment, label or heading that leads up to it. */
 function isWarnedAgainst(text: string, span: Span): boolean {

@@ -1,9 +1,9 @@
 import { MAX_PROMPT_BYTES } from "../../../agents/claude-plugins.ts";
 import { promptText, withManifest, withSubagent } from "../../plugin/example.ts";
 import { isForClaude } from "../../plugin/manifests.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "size/large-prompt",
   severity: "error",
   summary: "A command or subagent is too large to load.",
@@ -23,4 +23,4 @@ export const rule: Rule = {
     },
     { title: "A short prompt", files: withSubagent(), findings: [] },
   ],
-};
+});

@@ -1,11 +1,11 @@
 import { formatNumber, list } from "../../../base/words.ts";
 import { estimateTokens } from "../../../skill/tokens.ts";
 import { withBody } from "../../example.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 const [MAX_LINES, MAX_TOKENS] = [500, 5000];
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "size/long-body",
   severity: "info",
   summary: `A SKILL.md is over the ${MAX_LINES} lines or ${formatNumber(MAX_TOKENS)} tokens that the specification advises.`,
@@ -40,7 +40,7 @@ export const rule: Rule = {
     },
     { title: "7,000 Latin characters", files: withBody("Sorted ".repeat(1000)), findings: [] },
   ],
-};
+});
 
 /** Spares most files the index of lines that `lineCount` builds and keeps. */
 function hasMoreLines(text: string, limit: number): boolean {

@@ -2,9 +2,9 @@ import { agents } from "../../../agents/registry.ts";
 import { code, list } from "../../../base/words.ts";
 import { readersOf, SPEC_KEYS } from "../../../skill/fields.ts";
 import { withKeys } from "../../example.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "spec/extra-key",
   severity: "off",
   strictSeverity: "error",
@@ -33,4 +33,4 @@ export const rule: Rule = {
     },
     { title: "Only keys of the specification", strict: true, files: withKeys("license: MIT"), findings: [] },
   ],
-};
+});

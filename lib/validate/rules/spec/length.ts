@@ -3,11 +3,11 @@ import { codePoints, count } from "../../../base/words.ts";
 import { FIELDS } from "../../../skill/fields.ts";
 import { describeCuts } from "../../description-cuts.ts";
 import { withFrontmatter, withKeys } from "../../example.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
 const QUIRKS: Record<string, Quirk[]> = { name: ["long-name"], description: ["long-description"] };
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "spec/length",
   severity: "error",
   summary: "`name`, `description` or `compatibility` is outside the length that the specification allows.",
@@ -46,4 +46,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

@@ -1,8 +1,8 @@
 import { withKeys } from "../../example.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 import { describeWrongType, wrongTypes } from "../../wrong-type.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "spec/metadata-value",
   severity: "info",
   strictSeverity: "error",
@@ -28,4 +28,4 @@ export const rule: Rule = {
     { title: "A list", files: withKeys("metadata:", "  tags: [food, lists]"), findings: ["sort/SKILL.md:5"] },
     { title: "Text", files: withKeys("metadata:", '  version: "1.10"'), findings: [] },
   ],
-};
+});

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
 import { skillText } from "../../example.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "spec/name-folder",
   severity: "error",
   summary: "`name` differs from the skill's folder.",
@@ -31,4 +31,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

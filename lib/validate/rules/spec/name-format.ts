@@ -3,7 +3,7 @@ import type { Quirk } from "../../../agents/agent.ts";
 import { list } from "../../../base/words.ts";
 import { toSkillName } from "../../../skill/name.ts";
 import { skillText } from "../../example.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
 const NAME_CHECKS: { label: string; test(name: string): boolean; quirk?: Quirk }[] = [
   { label: "capitals", test: (name) => name !== name.toLowerCase(), quirk: "uppercase-name" },
@@ -13,7 +13,7 @@ const NAME_CHECKS: { label: string; test(name: string): boolean; quirk?: Quirk }
   { label: "two hyphens in a row", test: (name) => name.includes("--") },
 ];
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "spec/name-format",
   severity: "error",
   summary: "`name` has characters other than lowercase letters, digits and single hyphens.",
@@ -48,4 +48,4 @@ export const rule: Rule = {
     },
     { title: "Other scripts", files: { "整理-liste-é/SKILL.md": skillText("整理-liste-é") }, findings: [] },
   ],
-};
+});

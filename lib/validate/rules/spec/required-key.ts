@@ -1,7 +1,7 @@
 import { withFrontmatter, withKeys } from "../../example.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "spec/required-key",
   severity: "error",
   summary: "`name` or `description` is missing or empty.",
@@ -32,4 +32,4 @@ export const rule: Rule = {
     },
     { title: "Both given", files: withKeys(), findings: [] },
   ],
-};
+});

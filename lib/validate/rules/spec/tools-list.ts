@@ -1,7 +1,7 @@
 import { withKeys } from "../../example.ts";
-import type { Rule } from "../../rule.ts";
+import { defineRule } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "spec/tools-list",
   severity: "info",
   strictSeverity: "warning",
@@ -20,4 +20,4 @@ export const rule: Rule = {
     { title: "A list", files: withKeys("allowed-tools: [Read, Grep]"), findings: ["sort/SKILL.md:4"] },
     { title: "Text", files: withKeys("allowed-tools: Read Grep"), findings: [] },
   ],
-};
+});

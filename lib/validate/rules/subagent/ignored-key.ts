@@ -3,11 +3,11 @@ import { closestKey } from "../../intended-key.ts";
 import { schema } from "../../plugin/claude-subagent.generated.ts";
 import { withSubagent } from "../../plugin/example.ts";
 import { subagentFields } from "../../plugin/prompts.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
 const KEYS = Object.keys(schema.properties);
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "subagent/ignored-key",
   severity: "warning",
   summary: "A subagent sets a key that Claude Code ignores there.",
@@ -34,4 +34,4 @@ export const rule: Rule = {
     { title: "A typo", files: withSubagent("max_turns: 5"), findings: ["agents/checker.md:3"] },
     { title: "The right keys", files: withSubagent("tools: Read", "maxTurns: 5"), findings: [] },
   ],
-};
+});

@@ -5,9 +5,9 @@ import { code, list } from "../../../base/words.ts";
 import { checkClaudeSubagent } from "../../plugin/claude-subagent.generated.ts";
 import { withSubagent } from "../../plugin/example.ts";
 import { intendedTool, namesIn, subagentFields } from "../../plugin/prompts.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "subagent/invalid-value",
   severity: "warning",
   summary: "A subagent's key has a value that Claude Code cannot use.",
@@ -56,4 +56,4 @@ export const rule: Rule = {
       findings: [],
     },
   ],
-};
+});

@@ -3,12 +3,12 @@ import { skillText } from "../../example.ts";
 import { givesInstructions } from "../../meant-links.ts";
 import { withSubagent } from "../../plugin/example.ts";
 import { isForClaude } from "../../plugin/manifests.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
 const TYPE = /(?<=\bsubagent_type["'`*]{0,2} ?[:=]\*{0,2} ?["'`]?)[\w-]+(?=[\s"'`,)]|$)/g;
 const BUILT_IN = /^(?:general-purpose|explore|plan)$/i;
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "subagent/missing-prefix",
   severity: "warning",
   summary: "The text starts its plugin's subagent without the plugin's name.",
@@ -42,4 +42,4 @@ export const rule: Rule = {
       { title: "A subagent of the user's", files: starting("payer"), findings: [] },
     ];
   },
-};
+});

@@ -7,9 +7,9 @@ import type { Skill } from "../../../skill/skill.ts";
 import { skillText, withKeys } from "../../example.ts";
 import { withSubagent } from "../../plugin/example.ts";
 import { namesIn, subagentFields } from "../../plugin/prompts.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "subagent/missing-skill",
   severity: "warning",
   summary: "A subagent preloads a skill that does not exist, or that the model may not invoke.",
@@ -66,7 +66,7 @@ export const rule: Rule = {
       },
     ];
   },
-};
+});
 
 const indexes = new WeakMap<Plugin, Map<string, Skill>>();
 

@@ -2,9 +2,9 @@ import { dirname, join } from "node:path";
 import { withManifest, withSubagent } from "../../plugin/example.ts";
 import { isPrivate } from "../../plugin/left-out.ts";
 import { isForClaude } from "../../plugin/manifests.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "subagent/no-description",
   severity: "warning",
   summary: "A subagent has no description.",
@@ -32,4 +32,4 @@ export const rule: Rule = {
     },
     { title: "A description", files: withSubagent(), findings: [] },
   ],
-};
+});

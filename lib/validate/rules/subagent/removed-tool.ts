@@ -1,9 +1,9 @@
 import { REMOVED_TOOLS } from "../../../agents/claude-plugins.ts";
 import { withSubagent } from "../../plugin/example.ts";
 import { namesIn, subagentFields } from "../../plugin/prompts.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "subagent/removed-tool",
   severity: "warning",
   summary: "A subagent relies on a tool that Claude Code no longer has.",
@@ -28,4 +28,4 @@ export const rule: Rule = {
     },
     { title: "Both tools", files: withSubagent("tools: Edit, MultiEdit"), findings: [] },
   ],
-};
+});

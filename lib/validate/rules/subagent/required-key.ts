@@ -1,12 +1,12 @@
 import { code, list } from "../../../base/words.ts";
 import { promptText } from "../../plugin/example.ts";
 import { subagentFields } from "../../plugin/prompts.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
 const REQUIRED = ["name", "description"];
 const FILE = ".claude/agents/checker.md";
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "subagent/required-key",
   severity: "error",
   summary: "A subagent in `.claude/agents/` has no `name` or no `description`.",
@@ -26,4 +26,4 @@ export const rule: Rule = {
     { title: "No name", files: { [FILE]: promptText() }, findings: [`${FILE}:1`] },
     { title: "Both keys", files: { [FILE]: promptText("name: checker") }, findings: [] },
   ],
-};
+});

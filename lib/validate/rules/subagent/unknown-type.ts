@@ -6,11 +6,11 @@ import { givesInstructions } from "../../meant-links.ts";
 import { withSubagent } from "../../plugin/example.ts";
 import { isForClaude } from "../../plugin/manifests.ts";
 import { isPlaceholder } from "../../prose.ts";
-import type { Example, Rule } from "../../rule.ts";
+import { defineRule, type Example } from "../../rule.ts";
 
 const TYPE = /(?<=\bsubagent_type["'`*]{0,2} ?[:=]\*{0,2} ?["'`]?)([\w-]+):([\w:-]*\w)(?=[\s"'`,)]|$)/g;
 
-export const rule: Rule = {
+export const rule = defineRule({
   id: "subagent/unknown-type",
   severity: "warning",
   summary: "The text starts a subagent that its plugin does not have.",
@@ -48,7 +48,7 @@ export const rule: Rule = {
       { title: "Another plugin's subagent", files: starting("till:payer"), findings: [] },
     ];
   },
-};
+});
 
 /** A subagent in a subfolder has the folder's name before its own. */
 function lastPart(name: string): string {
