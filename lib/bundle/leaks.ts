@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import type { SourceFile, Span } from "../base/source-file.ts";
-import { originalPath, originOf, type Place, textOrigin } from "../crew/extend/origin.ts";
+import { originalPath, originOf, type SourceLocation, textOrigin } from "../crew/extend/origin.ts";
 import type { Collection } from "../skill/collection.ts";
 import type { Skill } from "../skill/skill.ts";
 import { CONFIG_FILES, findUp, loadConfig, NO_CONFIG, type ProjectConfig } from "../validate/config.ts";
@@ -30,7 +30,7 @@ export function createLeakFinder(
     const root = originalPath(collection, location?.root ?? dir);
     return files.flatMap((file) =>
       credentialsIn(file).flatMap((problem) => {
-        const findingAt = ({ file, span }: Place): Finding =>
+        const findingAt = ({ file, span }: SourceLocation): Finding =>
           toFinding({ id: rule.id, severity: "error" }, { ...problem, span }, file, {
             agents: [],
             show: String,
@@ -47,7 +47,11 @@ export function createLeakFinder(
 }
 
 /** A combined crew is a temporary copy. This gives the team's or the base's file that the text came from. */
-function whereWritten(collection: Collection, file: SourceFile, span: Span | undefined): Place | undefined {
+function whereWritten(
+  collection: Collection,
+  file: SourceFile,
+  span: Span | undefined,
+): SourceLocation | undefined {
   const origin = originOf(collection, file.path);
   if (!origin?.entry) return undefined;
   const asSource = { ...origin, entry: { ...origin.entry, isOwn: true } };

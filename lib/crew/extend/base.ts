@@ -16,7 +16,7 @@ export const BUNDLED = "crewloop";
 /** Where a project keeps its own crew, since its root may have a `skills/` or `references/` for other things. */
 export const PROJECT_CREW: string = `${STATE_FOLDER}/crew`;
 
-export interface Place {
+export interface CrewFolder {
   /** The real folder with the crew file. */
   root: string;
   /** The download that it is part of. A crew from someone else's repository may read nothing outside it. */
@@ -34,7 +34,7 @@ export function relativeBase(root: string, folder: string): string {
 }
 
 /** A git base is downloaded on first use, and again only to `refresh` it. */
-export function findBase(named: string, from: Place, refresh: boolean): Place {
+export function findBase(named: string, from: CrewFolder, refresh: boolean): CrewFolder {
   if (named === BUNDLED) return { root: resolveLinks(packageRoot) };
   const address = parseGitAddress(named);
   const download = address ? downloaded(address, refresh) : from.download;

@@ -15,7 +15,7 @@ import { createSkill } from "../../skill/skill.ts";
 import type { CrewFile } from "../crew.generated.ts";
 import { filesOfCrew } from "../files.ts";
 import { CONTRACT_FILE, type CrewSource, readCrew } from "../read.ts";
-import { findBase, type Place } from "./base.ts";
+import { type CrewFolder, findBase } from "./base.ts";
 import { mergeCrews } from "./merge.ts";
 import { type CombinedFile, writeCombined } from "./output.ts";
 
@@ -45,7 +45,7 @@ export function combine(
   own: CrewSource,
   disk: Disk,
   refresh: boolean,
-  chain: readonly Place[] = [{ root: own.root }],
+  chain: readonly CrewFolder[] = [{ root: own.root }],
 ): Extension {
   const { root, crewFile } = own;
   if (!crewFile.data?.extends) return { root, crewFile, faults: crewFile.faults, bases: [], baseSkills: [] };
@@ -73,9 +73,9 @@ export function readBase(
   named: string,
   disk: Disk,
   refresh: boolean,
-  chain: readonly Place[],
+  chain: readonly CrewFolder[],
 ): { base: CrewSource; bases: Extension["bases"] } {
-  const place = findBase(named, chain.at(-1) as Place, refresh);
+  const place = findBase(named, chain.at(-1) as CrewFolder, refresh);
   if (chain.some(({ root }) => root === place.root))
     throw new CrewLoopError(
       "The crew extends itself, directly or through its base.",

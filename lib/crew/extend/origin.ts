@@ -17,7 +17,7 @@ export interface Origin {
   entry: CombinedFile | undefined;
 }
 
-export interface Place {
+export interface SourceLocation {
   file: SourceFile;
   span?: Span;
 }
@@ -41,7 +41,7 @@ export function originalPath(collection: Collection, path: string): string {
 }
 
 /** Where the team wrote some text of a combined file. Nothing if the base did. */
-export function textOrigin({ entry }: Origin, combined: SourceFile, span?: Span): Place | undefined {
+export function textOrigin({ entry }: Origin, combined: SourceFile, span?: Span): SourceLocation | undefined {
   const { text } = combined;
   const added = entry?.addition;
   const addedAt = added ? text.lastIndexOf(added.text) : -1;

@@ -46,13 +46,13 @@ export function nameGivers(crew: Crew, fact: string): string {
 }
 
 /** Either why a fact is not true, for the model to read, or how the work tree compares with its note. */
-type Finding = { gap: string } | { gap?: undefined; differences: Differences; alongside: string[] };
+type FactCheck = { gap: string } | { gap?: undefined; differences: Differences; alongside: string[] };
 
 /** Checks facts during one hook call, each at most once. */
 export class FactChecker {
   readonly project: string;
   readonly #cwd: string;
-  readonly #findings = new Map<string, Finding>();
+  readonly #findings = new Map<string, FactCheck>();
 
   constructor(project: string, cwd: string) {
     this.project = project;
@@ -72,7 +72,7 @@ export class FactChecker {
     return `${missing(crew, fact)} There is no ${describeEvidence(evidence)}. ${nameGivers(crew, fact)} writes it.`;
   }
 
-  compare(crew: Crew, fact: string, root: string): Finding {
+  compare(crew: Crew, fact: string, root: string): FactCheck {
     const key = JSON.stringify([crew.name, fact, root]);
     const finding = this.#findings.get(key) ?? compareWithNote(crew, fact, root);
     this.#findings.set(key, finding);
@@ -84,10 +84,10 @@ function missing(crew: Crew, fact: string): string {
   return `${code(fact)} is missing ("${crew.facts[fact]}").`;
 }
 
-function compareWithNote(crew: Crew, fact: string, root: string): Finding {
+function compareWithNote(crew: Crew, fact: string, root: string): FactCheck {
   const evidence = evidenceFor(crew, fact) as Evidence;
   const givers = nameGivers(crew, fact);
-  const because = (why: string): Finding => ({ gap: `${missing(crew, fact)} ${why}` });
+  const because = (why: string): FactCheck => ({ gap: `${missing(crew, fact)} ${why}` });
   const note = readRecord("note", { root, crew: crew.name, fact });
   if (!note)
     return because(
